@@ -1,0 +1,91 @@
+"""A document, read once: its sentences and their terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from pnr_engine.options import check_language
+from pnr_engine.text.sentences import normalise_space, split_sentences
+from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content
+
+# Raise this whenever the same text would give other sentences or terms.
+ANALYSER_VERSION = 1
+
+_DECODER = msgspec.msgpack.Decoder(tuple[list[str], bytes, bytes, str, bool])
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Sentence i has the terms `terms[offsets[i]:offsets[i + 1]]`, one for each word, in order."""
+
+    sentences: list[str]
+    terms: Terms
+    offsets: Indices
+    title: str = ""
+    title_only: bool = False
+
+    @classmethod
+    def of_sentences(cls, sentences: Sequence[str], language: str = "en") -> Self:
+        """For text that is split already."""
+        lines = [normalise_space(sentence) for sentence in sentences]
+        return cls(lines, *hash_sentences(lines, language))
+
+    @classmethod
+    def join(cls, parts: Sequence["Analysis"]) -> Self:
+        """The sentences of several documents, one after the other."""
+        sentences = [sentence for part in parts for sentence in part.sentences]
+        terms = np.concatenate([np.empty(0, np.uint32), *(part.terms for part in parts)])
+        lengths = np.concatenate([[0], *(part.lengths for part in parts)])
+        return cls(sentences, terms, lengths.cumsum())
+
+    @property
+    def lengths(self) -> Indices:
+        """The number of terms in each sentence."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def rows(self) -> Indices:
+        """The sentence that each term is in."""
+        return np.repeat(np.arange(len(self.sentences)), self.lengths)
+
+    def terms_of(self, sentence: int) -> Terms:
+        return self.terms[self.offsets[sentence] : self.offsets[sentence + 1]]
+
+    def term_counts(self) -> tuple[Terms, Indices]:
+        """The document's distinct content terms, ascending, and how often each occurs."""
+        return np.unique(self.terms[is_content(self.terms)], return_counts=True)
+
+    def select(self, indices: Sequence[int]) -> "Analysis":
+        """The document with only these sentences."""
+        parts = [self.terms_of(index) for index in indices]
+        return Analysis(
+            [self.sentences[index] for index in indices],
+            np.concatenate([self.terms[:0], *parts]),
+            np.cumsum([0, *map(len, parts)]),
+            self.title,
+            self.title_only,
+        )
+
+    def pack(self) -> bytes:
+        terms, offsets = self.terms.astype("<u4").tobytes(), self.offsets.astype("<u4").tobytes()
+        return msgspec.msgpack.encode((self.sentences, terms, offsets, self.title, self.title_only))
+
+    @classmethod
+    def unpack(cls, data: bytes) -> Self:
+        sentences, terms, offsets, title, title_only = _DECODER.decode(data)
+        starts = np.frombuffer(offsets, "<u4").astype(np.intp)
+        return cls(sentences, np.frombuffer(terms, "<u4"), starts, title, title_only)
+
+
+def analyse(text: str, *, title: str = "", language: str = "en") -> Analysis:
+    """Split and hash a plain text. The title stands in for a missing text."""
+    check_language(language)
+    title = normalise_space(title)
+    sentences = split_sentences(text, language)
+    title_only = bool(title) and not sentences
+    if title_only:
+        sentences = [title]
+    return Analysis(sentences, *hash_sentences(sentences, language), title, title_only)

@@ -1,0 +1,46 @@
+"""HTML to plain text.
+
+No tree is built: HTML tree builders take quadratic time on deep or mismatched nesting. Once a
+branch of the pattern has begun it always matches, if need be to the end, so the scan is linear.
+"""
+
+import re
+from html import unescape
+
+_UNREAD = "script|style|title|noscript|template|figcaption|nav|button|select"
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figure"
+    "|footer|form|h[1-6r]|header|li|main|[ou]l|p|pre|section|summary|table|t[dhr]",
+    re.IGNORECASE,
+)
+_MARKUP = re.compile(
+    rf"""<!--.*?(?:-->|\Z)
+      | <(?P<unread>{_UNREAD})(?=[\s>]).*?(?:</(?P=unread)\s*+>|\Z)
+      | </?(?P<tag>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+>?
+      | <[!?][^>]*+>?""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
+_OPENING = re.compile(
+    r"<(?:/?(?:p|div|br|a|b|i|em|span|strong|h[1-6]|li|html|body)\b|!doctype)", re.I
+)
+_IMPOSSIBLE_CHARACTER = re.compile(r"&#\d{20,};?")  # unescape() raises on thousands of digits
+_BLANK_LINES = re.compile(r"\n\s*\n")
+
+
+def _spacing(markup: re.Match[str]) -> str:
+    tag = markup["tag"] or ""
+    if tag.lower() == "br":
+        return "\n"
+    return "\n\n" if _BLOCK.fullmatch(tag) else ""
+
+
+def html_to_text(html: str) -> str:
+    """The readable text, with a blank line between blocks."""
+    bare = _MARKUP.sub(_spacing, " ".join(html.split()))
+    text = unescape(_IMPOSSIBLE_CHARACTER.sub("", bare))
+    blocks = (" ".join(block.split()) for block in _BLANK_LINES.split(text))
+    return "\n\n".join(filter(None, blocks))
+
+
+def looks_like_html(text: str) -> bool:
+    return ">" in text and _OPENING.search(text) is not None

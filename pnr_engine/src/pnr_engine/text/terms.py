@@ -1,0 +1,108 @@
+"""Words to terms: tokenising, stemming and hashing.
+
+A term is a 32-bit hash of a word's stem, the same in every process, so nothing shares a
+vocabulary. Its lowest bit is 1 for a content word and 0 for a stop word.
+"""
+
+import re
+import struct
+import threading
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
+
+from pnr_engine.text.sentences import UNSPACED
+from pnr_engine.text.stopwords import stop_words
+
+Terms = NDArray[np.uint32]
+Indices = NDArray[np.intp]
+
+_TOKEN = re.compile(f"([{UNSPACED}]+)|[^ {UNSPACED}]+")
+_UNSTEMMED = ("ja", "zh")
+_LONGEST_WORD = 64
+_CACHED_WORDS = 200_000
+_SENTENCE_END = b"\xff"  # never part of UTF-8
+# Lowers ASCII letters and blanks ASCII punctuation. Other bytes are left for `tokenise`.
+_FOLD = bytes(
+    _SENTENCE_END[0] if byte == ord("\n") else byte if byte > 127 or chr(byte).isalnum() else 32
+    for byte in range(256)
+).lower()
+
+_stemmer_lock = threading.Lock()  # a stemmer has state
+
+
+def tokenise(text: str) -> list[str]:
+    """Lower-case words. Han and kana give overlapping pairs of characters."""
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
+    folded = unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
+    separators = {ord(c): " " for c in set(folded) if unicodedata.category(c)[0] not in "LMN"}
+    words: list[str] = []
+    for token in _TOKEN.finditer(folded.translate(separators)):
+        if run := token[1]:
+            words += (run[i : i + 2] for i in range(max(1, len(run) - 1)))
+        elif any(map(str.isalnum, token[0])):  # an emoji's variation selector is a mark
+            words.append(token[0])
+    return words
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language, 0)
+
+
+def stem(word: str, language: str = "en") -> str:
+    """The Snowball stem of a lower-case word."""
+    if language in _UNSTEMMED or len(word) > _LONGEST_WORD:
+        return word
+    with _stemmer_lock:
+        return str(_stemmer(language).stemWord(word))
+
+
+def term_hash(word: str, language: str = "en") -> int:
+    """The term of a lower-case word. Never 0."""
+    if word in stop_words(language):
+        return xxh32_intdigest(word.encode()) & ~1 or 2
+    return xxh32_intdigest(stem(word, language).encode()) | 1
+
+
+def is_content(terms: Terms) -> NDArray[np.bool_]:
+    return (terms & 1).astype(np.bool_)
+
+
+class _PackedTerms(dict[bytes, bytes]):
+    """The terms in each stretch between ASCII separators, worked out on first sight."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __missing__(self, chunk: bytes) -> bytes:
+        if chunk == _SENTENCE_END:
+            terms = [0]
+        else:
+            terms = [term_hash(word, self.language) for word in tokenise(chunk.decode())]
+        packed = struct.pack(f"<{len(terms)}I", *terms)
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        if len(chunk) <= _LONGEST_WORD:
+            self[chunk] = packed
+        return packed
+
+
+_packed_terms = cache(_PackedTerms)
+
+
+def hash_sentences(sentences: Sequence[str], language: str = "en") -> tuple[Terms, Indices]:
+    """Every word's term in reading order, and the n + 1 offsets at which sentences start.
+
+    The sentences must hold no line breaks.
+    """
+    chunks = " \n ".join(["", *sentences, ""]).encode(errors="replace").translate(_FOLD).split()
+    marked = np.frombuffer(b"".join(map(_packed_terms(language).__getitem__, chunks)), "<u4")
+    ends = np.flatnonzero(marked == 0)
+    return marked[marked != 0], ends - np.arange(len(ends))
