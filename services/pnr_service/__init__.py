@@ -1,0 +1,1 @@
+"""The update-summary service: documents in through a log, summaries out."""

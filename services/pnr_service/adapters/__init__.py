@@ -1,0 +1,1 @@
+"""The two back ends: Kafka with Redis, and SQLite."""

@@ -1,0 +1,1 @@
+"""What is kept in the store, and the transactions that change it."""

@@ -1,0 +1,114 @@
+"""Reading and writing instants. Inside the service they are seconds since the epoch."""
+
+import math
+import re
+from datetime import UTC, datetime, timedelta, timezone
+
+from pnr_service.errors import BadInputError
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# Leaves room for a window on either side, in any zone.
+YEARS = range(1000, 9999)
+LONGEST_DATE = 100
+# Smaller numbers are years or spreadsheet serials far more often than instants of 1970 to 1973.
+EPOCH_SECONDS_FROM = 1e8
+EPOCH_MILLISECONDS_FROM = 1e11
+
+ZONE_HOURS = {
+    "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2,
+    "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "AWST": 8, "JST": 9, "KST": 9, "AEST": 10,
+    "AEDT": 11, "NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7,
+    "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10,
+}  # fmt: skip
+
+_NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
+_COMPACT_DAY = re.compile(r"(19|2\d)\d{6}")
+_NUMERIC_DAY = re.compile(r"(?<![\d:])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)(?!\d)")
+# dateutil reads "GMT+2" as POSIX does, two hours west. People mean east.
+_NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
+_COMMENT_AFTER_OFFSET = re.compile(r"(?<=\d{4}) \(.*\)$")
+_HAN_DAY = re.compile(r"(\d{4})年 ?(\d\d?)月 ?(\d\d?)日")
+
+
+def parse_instant(value: object) -> float:
+    """Read a date in any documented spelling, or say why it cannot be read."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise BadInputError("a date must be text or a number")
+    text = " ".join(str(value).split())
+    if len(text) > LONGEST_DATE:
+        raise BadInputError(f"a date is at most {LONGEST_DATE} characters long")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise BadInputError("a date cannot be NaN or infinite")
+    try:
+        moment = _read(text)
+    except (ValueError, OverflowError):
+        raise BadInputError(
+            f"cannot read the date {text!r}; write it as 2026-03-02T08:15Z"
+        ) from None
+    if moment.year not in YEARS:
+        raise BadInputError(f"the year of {text!r} is not between 1000 and 9998")
+    return moment.timestamp()
+
+
+def format_instant(seconds: float, *, exact: bool = False) -> str:
+    """ISO 8601 in UTC, to the second unless `exact`."""
+    moment = to_datetime(seconds if exact else math.floor(seconds))
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+def to_datetime(seconds: float) -> datetime:
+    # fromtimestamp refuses negative values on Windows.
+    return EPOCH + timedelta(seconds=seconds)
+
+
+def _read(text: str) -> datetime:
+    if _NUMBER.fullmatch(text) and not _COMPACT_DAY.fullmatch(text):
+        return _from_epoch(text)
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = _from_words(text)
+    return moment if moment.utcoffset() is not None else moment.replace(tzinfo=UTC)
+
+
+def _from_epoch(text: str) -> datetime:
+    number = float(text)
+    if number < EPOCH_SECONDS_FROM:
+        raise BadInputError(f"the date {text} is too small for epoch seconds; write 2026-03-02")
+    return to_datetime(number / 1000 if number >= EPOCH_MILLISECONDS_FROM else number)
+
+
+def _from_words(text: str) -> datetime:
+    from dateutil import parser
+
+    spelled = _HAN_DAY.sub(r"\1-\2-\3 ", text.upper())
+    spelled = _COMMENT_AFTER_OFFSET.sub("", _NAME_BEFORE_OFFSET.sub("", spelled))
+    if (day := _NUMERIC_DAY.search(spelled)) and _is_ambiguous(day):
+        raise BadInputError(
+            f"the date {text!r} is ambiguous (which is the day?); write it as year-month-day"
+        )
+
+    def zone(name: str | None, offset_seconds: int | None) -> timezone:
+        if offset_seconds is not None:
+            return timezone(timedelta(seconds=offset_seconds))
+        if name and name not in ZONE_HOURS:
+            raise BadInputError(
+                f"unknown time zone {name} in {text!r}; write an offset like +02:00"
+            )
+        return timezone(timedelta(hours=ZONE_HOURS[name or "UTC"]))
+
+    # A part that the text leaves out shows as a difference between the two defaults.
+    first, second = (
+        parser.parse(spelled, default=default, tzinfos=zone)  # type: ignore[arg-type]
+        for default in (EPOCH.replace(year=2000), EPOCH.replace(year=2004, month=3, day=2))
+    )
+    if first != second:
+        raise BadInputError(f"the date {text!r} lacks a day, month or year")
+    return first
+
+
+def _is_ambiguous(day: re.Match[str]) -> bool:
+    first, second, year = int(day[1]), int(day[3]), day[4]
+    day_or_month = first != second and max(first, second) <= 12
+    day_or_year = len(year) == 2 and second <= 12 and first != int(year) and int(year) <= 31
+    return day_or_month or day_or_year

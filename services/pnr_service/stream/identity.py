@@ -1,0 +1,40 @@
+"""Telling redeliveries, revisions and copies from new documents."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from pnr_service.stream.documents import fingerprint
+
+_MARK_BYTES = 8
+
+
+class Version(msgspec.Struct, frozen=True, array_like=True):
+    """One content that an id has had, with marks of the sentences that it was first to bring."""
+
+    document: int
+    batch: int
+    content: bytes
+    marks: bytes
+
+
+class Novelty(NamedTuple):
+    indices: list[int]
+    marks: bytes
+
+
+def is_redelivery(versions: Sequence[Version], content: bytes) -> bool:
+    return any(version.content == content for version in versions)
+
+
+def unseen_sentences(versions: Sequence[Version], sentences: Sequence[str]) -> Novelty:
+    """The sentences that no earlier version of the id had."""
+    had = {
+        version.marks[start : start + _MARK_BYTES]
+        for version in versions
+        for start in range(0, len(version.marks), _MARK_BYTES)
+    }
+    marks = [fingerprint(sentence)[:_MARK_BYTES] for sentence in sentences]
+    indices = [index for index, mark in enumerate(marks) if mark not in had]
+    return Novelty(indices, b"".join([marks[index] for index in indices]))

@@ -1,0 +1,119 @@
+"""A topic's settings, and what values they may take."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Self
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from pnr_engine.options import Options
+from pnr_service.errors import BadInputError
+
+DAY_SECONDS = 86_400
+MAX_QUERY_CHARACTERS = 2000
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY_SECONDS, "w": 7 * DAY_SECONDS}
+_DURATION = re.compile(
+    r"(\d{1,9}(?:\.\d{1,3})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)"
+)
+_RANGES = {"max_documents": (1, 1_000_000), "words": (1, 100_000), "history": (0, 100)}
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    query: str | None = None
+    window: str = "1h"
+    timezone: str = "UTC"
+    max_documents: int = 500
+    idle: str = "30s"
+    words: int = 100
+    history: int = 1
+    method: str = "pnr"
+    language: str = "en"
+    retain: str = "90d"
+
+    @property
+    def window_seconds(self) -> int:
+        return int(duration_seconds(self.window))
+
+    @property
+    def idle_seconds(self) -> float:
+        return duration_seconds(self.idle)
+
+    @property
+    def retain_seconds(self) -> float:
+        return duration_seconds(self.retain)
+
+    @property
+    def options(self) -> Options:
+        return Options(
+            query=self.query, words=self.words, method=self.method, language=self.language
+        )
+
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        """These settings with some replaced, checked as a whole. An empty query clears it."""
+        if unknown := sorted(set(changes) - set(SETTING_NAMES)):
+            raise BadInputError(
+                f"unknown setting {unknown[0]!r}; the settings are {', '.join(SETTING_NAMES)}"
+            )
+        fields = msgspec.structs.asdict(self) | {
+            name: _tidy(name, value) for name, value in changes.items()
+        }
+        try:
+            settings = msgspec.convert(fields, type(self), strict=False)
+            msgspec.json.encode(settings)
+            _ = settings.options
+        except ValueError as error:
+            raise BadInputError(f"bad setting: {error}") from None
+        _check(settings)
+        return settings
+
+
+SETTING_NAMES: tuple[str, ...] = Settings.__struct_fields__
+
+
+@lru_cache(maxsize=256)
+def duration_seconds(text: str) -> float:
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match:
+        raise BadInputError(f"cannot read the duration {text!r}; write it like 30s, 15m, 1h or 7d")
+    return float(match[1]) * _UNIT_SECONDS[match[2][0]]
+
+
+def _tidy(name: str, value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if name == "query":
+        return " ".join(value.split()) or None
+    return value.strip() if name == "timezone" else value.strip().lower()
+
+
+def _check(settings: Settings) -> None:
+    for name, (lowest, highest) in _RANGES.items():
+        if not lowest <= getattr(settings, name) <= highest:
+            raise BadInputError(f"{name} must be between {lowest} and {highest:,}")
+    if len(settings.query or "") > MAX_QUERY_CHARACTERS:
+        raise BadInputError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
+    for name in ("window", "idle", "retain"):
+        try:
+            duration_seconds(getattr(settings, name))
+        except BadInputError as error:
+            raise BadInputError(f"{name}: {error}") from None
+    if not settings.retain_seconds:
+        raise BadInputError("retain must be longer than zero")
+    _check_window(settings.window)
+    try:
+        ZoneInfo(settings.timezone)
+    except (KeyError, ValueError, OSError):
+        raise BadInputError(
+            f"unknown time zone {settings.timezone!r}; use a name like Europe/Paris"
+        ) from None
+
+
+def _check_window(window: str) -> None:
+    seconds = duration_seconds(window)
+    whole = seconds >= 1 and seconds.is_integer()
+    if not whole or (DAY_SECONDS % seconds and seconds % DAY_SECONDS):
+        raise BadInputError(f"the window {window} must divide a day (15m) or be whole days (7d)")
+    if seconds > 366 * DAY_SECONDS:
+        raise BadInputError("the window is over the limit of 366 days")

@@ -1,0 +1,1 @@
+"""The one loop that joins the log, the rules and the store."""
