@@ -1,0 +1,96 @@
+"""Start and stop a real Kafka and Redis on free loopback ports, without Docker."""
+
+import argparse
+from pathlib import Path
+
+from . import certificates, kafka, programs
+from .console import StackError, say
+from .folders import locked
+from .kafka import Kafka
+from .layout import Layout
+from .redis import Redis
+from .server import Server
+
+SERVERS: dict[str, type[Server]] = {"kafka": Kafka, "redis": Redis}
+
+
+def up(folder: Path, names: list[str], *, secure: bool) -> None:
+    with locked(folder):
+        layout = Layout.load(folder) or Layout.create(folder, secure=secure)
+        if secure and not layout.secure:
+            raise StackError(f"{folder} was made without --secure: choose another folder")
+        if layout.secure:
+            certificates.ensure(layout.certificates)
+        _start([SERVERS[name](layout) for name in names])
+    if "kafka" in names:
+        print(f"PNR_KAFKA={layout.kafka_hosts}")
+    if "redis" in names:
+        print(f"PNR_REDIS={layout.redis_url}")
+
+
+def down(folder: Path, names: list[str], *, kill: bool) -> None:
+    layout = Layout.load(folder)
+    if layout is None:
+        say(f"no stack in {folder}: nothing to stop")
+        return
+    with locked(folder):
+        for name in names:
+            SERVERS[name](layout).stop(kill=kill)
+
+
+def install(names: list[str]) -> None:
+    for name in names:
+        if name == "kafka":
+            programs.ensure("java")
+            kafka.libraries()
+        else:
+            programs.ensure(name)
+
+
+def _start(servers: list[Server]) -> None:
+    """Start all or none: a failure stops what this call started, and nothing else."""
+    missing = [server for server in servers if not server.pid()]
+    try:
+        for server in missing:
+            server.start()
+        for server in servers:
+            server.wait_until_ready()
+    except BaseException:
+        for server in missing:
+            server.stop(kill=True)
+        raise
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="deploy/stack", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    start = commands.add_parser("up", help="start what is not running; print how to connect")
+    stop = commands.add_parser("down", help="stop the servers and keep their data")
+    for command in (start, stop):
+        command.add_argument("--dir", type=Path, required=True, help="holds data, logs and ports")
+        command.add_argument("--only", choices=SERVERS, help="leave the other server alone")
+    start.add_argument("--secure", action="store_true", help="add TLS, SASL and a Redis password")
+    stop.add_argument("--kill", action="store_true", help="crash them, with SIGKILL")
+    fetch = commands.add_parser("install", help="install what is missing; start nothing")
+    fetch.add_argument("names", nargs="+", choices=["kafka", *programs.PROGRAMS])
+    return parser
+
+
+def main() -> int:
+    arguments = _parser().parse_args()
+    try:
+        if arguments.command == "install":
+            install(arguments.names)
+            return 0
+        folder = arguments.dir.resolve()
+        names = [arguments.only] if arguments.only else list(SERVERS)
+        if arguments.command == "up":
+            up(folder, names, secure=arguments.secure)
+        else:
+            down(folder, names, kill=arguments.kill)
+    except (StackError, OSError) as error:
+        say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

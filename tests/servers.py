@@ -1,0 +1,139 @@
+"""Real Kafka and Redis servers for tests and benchmarks.
+
+Most tests take the `servers` fixture and keep apart by a unique prefix. One that kills, restarts
+or secures a server makes a `Stack` of its own.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import uuid
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from deploy.local_stack import programs
+from deploy.local_stack.cli import SERVERS
+from deploy.local_stack.layout import USERNAME, Layout
+
+ROOT = Path(__file__).parent.parent
+STACK = ROOT / "deploy" / "stack"
+
+
+@dataclass(frozen=True)
+class Servers:
+    kafka: str
+    redis: str
+
+
+def unique_prefix():
+    return f"test-{uuid.uuid4().hex[:12]}"
+
+
+def require(program):
+    """The path of kcat, chromium or promtool. If missing, CI fails and other runs skip."""
+    if found := programs.find(program):
+        return str(found)
+    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    return stop(programs.advice(program))
+
+
+@contextmanager
+def shared_servers():
+    """Containers where a Docker engine answers, unless TEST_SERVERS=stack; else a `Stack`."""
+    if os.environ.get("TEST_SERVERS") != "stack":
+        from tests import containers  # Slow to import, and benchmarks never need it.
+
+        if containers.engine_answers():
+            with containers.kafka() as kafka, containers.redis() as redis:
+                yield Servers(kafka, redis)
+            return
+    with Stack() as stack:
+        yield Servers(stack.kafka, stack.redis)
+
+
+class Stack:
+    """Servers of one's own, run by deploy/stack. A restart keeps their ports and data.
+
+        with Stack(only="redis") as stack:  # Redis starts at once; Kafka takes seconds.
+            stack.kill("redis")
+            shutil.rmtree(stack.data_folder("redis"))
+            stack.start("redis")
+
+    A `server` is "kafka" or "redis"; without one, a method acts on all of this stack's servers.
+    Without a `folder`, a temporary one is used and removed on leaving the `with` block.
+    """
+
+    username = USERNAME
+
+    def __init__(self, folder=None, *, only=None, secure=False):
+        self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="pnr-stack-")
+        self.folder = Path(folder or self._temporary.name).resolve()
+        self._only = only
+        self._secure = secure
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self._run(None, "down", "--kill")
+        if self._temporary:
+            self._temporary.cleanup()
+
+    def start(self, server=None):
+        """Return once the server answers."""
+        self._run(server or self._only, "up", *(["--secure"] if self._secure else []))
+
+    def stop(self, server=None):
+        self._run(server or self._only, "down")
+
+    def kill(self, server=None):
+        self._run(server or self._only, "down", "--kill")
+
+    def pid(self, server):
+        """The process id, or None while the server is down."""
+        return SERVERS[server](self._layout).pid()
+
+    def data_folder(self, server):
+        return SERVERS[server](self._layout).data
+
+    def log(self, server):
+        return SERVERS[server](self._layout).log.read_text()
+
+    @property
+    def kafka(self):
+        """The hosts of the listener that needs neither TLS nor a login."""
+        return self._layout.kafka_hosts
+
+    @property
+    def redis(self):
+        """The URL without TLS. A secure stack's holds the password."""
+        return self._layout.redis_url
+
+    def address(self, listener):
+        """`host:port` of ssl, mutual_ssl, sasl_plaintext, sasl_ssl, redis or redis_tls."""
+        return self._layout.address(listener)
+
+    @property
+    def password(self):
+        """Redis's password, and that of Kafka's `username` for PLAIN and both SCRAM mechanisms."""
+        return self._layout.password
+
+    def certificate(self, name):
+        """The path of ca.pem, client.pem or client.key."""
+        return str(self._layout.certificates / name)
+
+    @property
+    def _layout(self):
+        return Layout.load(self.folder)
+
+    def _run(self, server, *arguments):
+        only = ["--only", server] if server else []
+        command = [sys.executable, STACK, *arguments, "--dir", self.folder, *only]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode:
+            raise RuntimeError(result.stderr)
