@@ -1,0 +1,91 @@
+"""What every reader gives back: a document with its origin, or a rejection."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pnr_service.errors import BadDocumentError
+from pnr_service.stream.documents import (
+    MAX_DOCUMENT_BYTES,
+    Document,
+    decode_document,
+    encode_document,
+    parse_document,
+)
+from pnr_service.stream.messages import KEPT_PAYLOAD_BYTES, Rejection, reject
+
+# A feed or web page, after decompression.
+MAX_BODY_BYTES = 16 * 2**20
+DOCUMENT_TOO_LARGE = "the document is over the limit of 900 kB"
+
+
+class Incoming(NamedTuple):
+    document: Document
+    origin: str
+    raw: bytes
+
+
+Outcome = Incoming | Rejection
+
+
+class Source(NamedTuple):
+    """One file or feed, which turns its records into outcomes.
+
+    Text is decoded with `surrogateescape`, so that a stray byte spoils only its own record.
+    """
+
+    name: str
+    topic: str | None
+    encoding: str = "utf-8"
+
+    def accept_json(self, record: str, place: str = "") -> Outcome:
+        if len(record) > MAX_DOCUMENT_BYTES:
+            return self.refuse(DOCUMENT_TOO_LARGE, record, place)
+        try:
+            raw = record.encode()
+        except UnicodeEncodeError:
+            return self.refuse_bytes(record, place)
+        return self._accept(lambda: decode_document(raw, self.topic), lambda: record, place)
+
+    def accept_fields(self, fields: dict[str, str], place: str = "") -> Outcome:
+        def record() -> str:
+            return json.dumps(fields, ensure_ascii=False)
+
+        try:
+            "".join(fields.values()).encode()
+        except UnicodeEncodeError:
+            return self.refuse_bytes(record(), place)
+        return self._accept(lambda: parse_document(fields, self.topic), record, place)
+
+    def refuse(self, cause: str, record: str = "", place: str = "") -> Rejection:
+        kept = record[: KEPT_PAYLOAD_BYTES + 1]
+        try:
+            payload = kept.encode(errors="surrogateescape")
+        except UnicodeEncodeError:
+            payload = kept.encode(errors="backslashreplace")
+        origin = self._origin(place)
+        return reject(cause, origin=origin, payload=payload, time=time.time(), topic=self.topic)
+
+    def refuse_bytes(self, record: str = "", place: str = "") -> Rejection:
+        cause = (
+            f"not valid {self.encoding.upper().removesuffix('-SIG')} text: binary data, or "
+            "another encoding, which --encoding can name (such as cp1252 or utf-16)"
+        )
+        return self.refuse(cause, record, place)
+
+    def _accept(
+        self, read: Callable[[], Document], record: Callable[[], str], place: str
+    ) -> Outcome:
+        try:
+            document = read()
+            return Incoming(document, self._origin(place), encode_document(document))
+        except BadDocumentError as error:
+            return self._replace(topic=error.topic).refuse(str(error), record(), place)
+
+    def _origin(self, place: str) -> str:
+        return f"{self.name} {place}" if place else self.name
+
+
+def line_span(first: int, last: int) -> str:
+    return f"lines {first}-{last}" if last > first else f"line {first}"
