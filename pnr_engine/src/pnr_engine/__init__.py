@@ -1,0 +1,67 @@
+"""Update summaries: text in, ranks and summaries out. No I/O.
+
+Names load on first use, so that importing `pnr_engine.options` does not load numpy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pnr_engine.catchup import catch_up
+    from pnr_engine.compose import compose_update
+    from pnr_engine.options import LANGUAGES, METHODS, Options
+    from pnr_engine.ranking.solver import Solution, solve
+    from pnr_engine.results import Article, Bulletin, Candidate, Sentence, Told, Update
+    from pnr_engine.selection.memory import Memory
+    from pnr_engine.selection.shelf import DictShelf, Shelf
+    from pnr_engine.summarizer import UpdateSummarizer, summarize
+    from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse, html_to_text
+
+__all__ = [
+    "ANALYSER_VERSION",
+    "LANGUAGES",
+    "METHODS",
+    "Analysis",
+    "Article",
+    "Bulletin",
+    "Candidate",
+    "DictShelf",
+    "Memory",
+    "Options",
+    "Sentence",
+    "Shelf",
+    "Solution",
+    "Told",
+    "Update",
+    "UpdateSummarizer",
+    "analyse",
+    "catch_up",
+    "compose_update",
+    "html_to_text",
+    "solve",
+    "summarize",
+]
+
+_MODULES = {
+    "catchup": ("catch_up",),
+    "compose": ("compose_update",),
+    "options": ("LANGUAGES", "METHODS", "Options"),
+    "ranking.solver": ("Solution", "solve"),
+    "results": ("Article", "Bulletin", "Candidate", "Sentence", "Told", "Update"),
+    "selection.memory": ("Memory",),
+    "selection.shelf": ("DictShelf", "Shelf"),
+    "summarizer": ("UpdateSummarizer", "summarize"),
+    "text": ("ANALYSER_VERSION", "Analysis", "analyse", "html_to_text"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The signed graph, its solvers and the ranking methods."""

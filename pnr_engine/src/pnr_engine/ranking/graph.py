@@ -1,0 +1,72 @@
+"""The signed similarity graph, kept as its factors: S is never built."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pnr_engine.results import Floats
+
+# A column sum under this is worked out again without subtraction, which leaves rounding error.
+_DOUBTFUL_SUM = 1e-4
+
+
+class SignedGraph:
+    """S = X Xᵀ with a zero diagonal, and with β on the edges between A and B.
+
+    `sums` holds the absolute column sums c, with 1 in place of zero at the `isolated` sentences.
+    """
+
+    def __init__(self, vectors: "csr_array[np.float64]", old_count: int, beta: float) -> None:
+        self.old_count, self.beta = old_count, beta
+        self.size: int = vectors.shape[0]
+        self._old = _rows(vectors, 0, old_count)
+        self._new = _rows(vectors, old_count, self.size)
+        self._old_t, self._new_t = self._old.T, self._new.T
+        self._diagonal = (vectors.indptr[1:] > vectors.indptr[:-1]).astype(np.float64)
+        self.sums = self._column_sums(vectors)
+        self.isolated = (self.sums == 0).nonzero()[0]
+        self.sums[self.isolated] = 1.0
+
+    def multiply(self, z: Floats) -> Floats:
+        """S z, in one pass over the non-zeros."""
+        old, new = self._term_sums(z)
+        product = self._spread(old + self.beta * new, new + self.beta * old)
+        product -= self._diagonal * z
+        product[self.isolated] = 0.0
+        return product
+
+    def across(self, z: Floats) -> Floats:
+        """The part of S z that comes from the other collection."""
+        old, new = self._term_sums(z)
+        return self.beta * self._spread(new, old)
+
+    def _term_sums(self, z: Floats) -> tuple[Floats, Floats]:
+        return self._old_t @ z[: self.old_count], self._new_t @ z[self.old_count :]
+
+    def _spread(self, to_old: Floats, to_new: Floats) -> Floats:
+        return np.concatenate((self._old @ to_old, self._new @ to_new))
+
+    def _column_sums(self, vectors: "csr_array[np.float64]") -> Floats:
+        old, new = self._term_sums(np.ones(self.size))
+        weight = abs(self.beta)
+        sums = self._spread(old + weight * new, new + weight * old) - self._diagonal
+        doubtful = ((sums < _DOUBTFUL_SUM) & (self._diagonal > 0)).nonzero()[0]
+        if len(doubtful):
+            starts = vectors.indptr[doubtful]
+            lengths = vectors.indptr[doubtful + 1] - starts
+            firsts = lengths.cumsum() - lengths
+            cells = np.arange(lengths.sum()) + (starts - firsts).repeat(lengths)
+            terms, values = vectors.indices[cells], vectors.data[cells]
+            in_old = (doubtful < self.old_count).repeat(lengths)
+            own = np.where(in_old, old[terms], new[terms])
+            other = np.where(in_old, new[terms], old[terms])
+            # A term that one sentence alone holds gives exactly 0 here.
+            sums[doubtful] = np.add.reduceat(values * (own - values + weight * other), firsts)
+            self._diagonal[doubtful] = np.add.reduceat(values * values, firsts)
+        return sums
+
+
+def _rows(vectors: "csr_array[np.float64]", start: int, stop: int) -> "csr_array[np.float64]":
+    pointers = vectors.indptr[start : stop + 1]
+    cells = slice(pointers[0], pointers[-1])
+    layout = (vectors.data[cells], vectors.indices[cells], pointers - pointers[0])
+    return csr_array(layout, shape=(stop - start, vectors.shape[1]))

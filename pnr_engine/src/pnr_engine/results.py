@@ -1,0 +1,81 @@
+"""What goes into a summary and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pnr_engine.text import Analysis
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Article:
+    """A document and its outlets: its own first, then those of exact copies. "" is unknown."""
+
+    analysis: Analysis
+    sources: tuple[str, ...] = ("",)
+
+
+@dataclass(frozen=True)
+class Told:
+    """A sentence that was published."""
+
+    batch: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of a summary. `article` counts through the old articles, then the new."""
+
+    text: str
+    article: int
+    score: float
+    sources: int
+    revises: Told | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Why a sentence was chosen or left out. In Eq. 3, rank = prior + gain − loss."""
+
+    text: str
+    article: int
+    prior: float
+    gain: float
+    loss: float
+    rank: float
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """A summary. `ranks` has one value for each new sentence, and can start the next solve."""
+
+    sentences: list[Sentence]
+    ranks: Floats
+    iterations: int
+    warm: bool
+    candidates: list[Candidate]
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Update({self.sentences!r})"
+
+
+@dataclass(frozen=True)
+class Bulletin:
+    """A summary that was published."""
+
+    batch: int
+    sentences: Sequence[Sentence]

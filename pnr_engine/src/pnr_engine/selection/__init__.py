@@ -1,0 +1,1 @@
+"""From ranks to a summary: the word budget, what was told, and changed facts."""

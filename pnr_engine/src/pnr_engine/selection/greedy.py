@@ -1,0 +1,43 @@
+"""The paper's selection: by rank, skipping what repeats or does not fit."""
+
+import numpy as np
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.results import Floats
+from pnr_engine.selection import choice
+from pnr_engine.selection.choice import Choice, Pick
+from pnr_engine.text import count_words
+
+REDUNDANT_COSINE = 0.9
+_TIE_DECIMALS = 12
+
+
+def by_rank(ranks: Floats, first_row: int) -> list[int]:
+    """Rows from `first_row` on, best first and the earlier on a tie."""
+    scaled = np.round(ranks[first_row:] / (np.abs(ranks).max() or 1.0), _TIE_DECIMALS)
+    rows: list[int] = (first_row + np.argsort(-scaled, kind="stable")).tolist()
+    return rows
+
+
+def choose_greedily(corpus: Corpus, rows: list[int], words: int) -> Choice:
+    chosen = Choice()
+    has_content = np.diff(corpus.vectors.matrix.indptr) > 0
+    repeated = np.full(corpus.size, -1)
+    for row in rows:
+        text = corpus.text.sentences[row]
+        if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
+            chosen.verdicts[row] = choice.TOO_LONG
+        elif not has_content[row]:
+            chosen.verdicts[row] = choice.NO_CONTENT
+        elif repeated[row] >= 0:
+            chosen.verdicts[row] = choice.repeats(int(repeated[row]))
+        elif (length := count_words(text)) > words:
+            chosen.verdicts[row] = choice.DID_NOT_FIT
+        else:
+            alike = (corpus.vectors.similarities(row) > REDUNDANT_COSINE).nonzero()[0]
+            repeated[alike] = len(chosen.picks)
+            carriers = alike[alike >= min(row, corpus.old_count)]
+            chosen.picks.append(Pick(row, text, corpus.count_sources(carriers.tolist())))
+            chosen.verdicts[row] = choice.CHOSEN
+            words -= length
+    return chosen

@@ -1,0 +1,60 @@
+"""TF·ISF vectors of sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array
+
+from pnr_engine.text.analysis import Analysis
+from pnr_engine.text.terms import Indices, Terms, is_content
+
+
+def run_starts(ordered: NDArray[np.integer]) -> Indices:
+    """Where each run of equal values begins."""
+    first = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first.nonzero()[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """Rows of unit length or zero. Column j is the term `vocabulary[j]`, in ascending order."""
+
+    matrix: "csr_array[np.float64]"
+    vocabulary: Terms
+    isf: NDArray[np.float64]
+
+    def cosines(self, query: Terms) -> NDArray[np.float64]:
+        """Each sentence's cosine with a query; zeros if they share no term."""
+        columns = self.vocabulary.searchsorted(query[np.isin(query, self.vocabulary)])
+        weights = np.bincount(columns, minlength=len(self.isf)) * self.isf
+        return self.matrix @ (weights / (np.sqrt(np.square(weights).sum()) or 1.0))
+
+    def similarities(self, row: int) -> NDArray[np.float64]:
+        """Each sentence's cosine with one of them."""
+        cells = slice(*self.matrix.indptr[row : row + 2])
+        dense = np.zeros(len(self.isf))
+        dense[self.matrix.indices[cells]] = self.matrix.data[cells]
+        return self.matrix @ dense
+
+
+def vectorise(text: Analysis) -> Vectors:
+    """Weigh content terms by count × ln((n + 1) / sentences that hold the term)."""
+    count = len(text.sentences)
+    content = is_content(text.terms).nonzero()[0]
+    # One sort of (term, row) lays the matrix out by columns, with repeats side by side.
+    cells = text.terms[content].astype(np.int64) << 31 | text.rows[content]
+    cells.sort()
+    distinct = run_starts(cells)
+    repeats = np.diff(distinct, append=len(cells))
+    cells = cells[distinct]
+    terms, rows = cells >> 31, cells & (2**31 - 1)
+    columns = np.append(run_starts(terms), len(terms))
+    frequency = columns[1:] - columns[:-1]
+    isf = np.log((count + 1) / frequency)
+    weights = repeats * isf.repeat(frequency)
+    weights /= np.sqrt(np.bincount(rows, weights * weights, count))[rows]
+    layout = (weights, rows.astype(np.int32), columns.astype(np.int32))
+    matrix = csc_array(layout, shape=(count, len(isf))).tocsr()
+    return Vectors(matrix, terms[columns[:-1]].astype(np.uint32), isf)
