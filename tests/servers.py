@@ -34,7 +34,7 @@ def unique_prefix():
 
 
 def require(program):
-    """The path of kcat, chromium or promtool. If missing, CI fails and other runs skip."""
+    """The path of kcat or chromium. If missing, CI fails and other runs skip."""
     if found := programs.find(program):
         return str(found)
     stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip

@@ -38,13 +38,18 @@ def down(folder: Path, names: list[str], *, kill: bool) -> None:
             SERVERS[name](layout).stop(kill=kill)
 
 
-def install(names: list[str]) -> None:
+def install(names: list[str]) -> bool:
+    """Try them all, so that the user learns of everything missing at once. True if none is."""
+    complete = True
     for name in names:
-        if name == "kafka":
-            programs.ensure("java")
-            kafka.libraries()
-        else:
-            programs.ensure(name)
+        try:
+            programs.ensure("java" if name == "kafka" else name)
+            if name == "kafka":
+                kafka.libraries()
+        except StackError as error:
+            say(str(error))
+            complete = False
+    return complete
 
 
 def _start(servers: list[Server]) -> None:
@@ -80,8 +85,7 @@ def main() -> int:
     arguments = _parser().parse_args()
     try:
         if arguments.command == "install":
-            install(arguments.names)
-            return 0
+            return 0 if install(arguments.names) else 1
         folder = arguments.dir.resolve()
         names = [arguments.only] if arguments.only else list(SERVERS)
         if arguments.command == "up":

@@ -30,7 +30,6 @@ PROGRAMS = {
     "openssl": Packages("openssl", "openssl", "openssl"),
     "kcat": Packages("kcat", None, "kcat"),
     "chromium": Packages("chromium", None, "--cask chromium"),
-    "promtool": Packages("prometheus", "prometheus", "prometheus"),
 }
 OTHER_NAMES = {"chromium": ("chromium-browser", "google-chrome")}
 
@@ -75,19 +74,15 @@ def advice(program: str) -> str:
     )
 
 
-def apt_install(package: str) -> bool:
-    """Install a Debian package, if this user may. True on success."""
+def _install_with_apt(program: str) -> Path | None:
     if os.geteuid() != 0 or not shutil.which("apt-get"):
-        return False
+        return None
+    package = PROGRAMS[program].apt
     say(f"installing {package} with apt-get")
     apt_get = ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120"]
-    install = [*apt_get, "install", "-y", "--no-install-recommends", package]
     _succeeds([*apt_get, "update"])
-    return _succeeds(install)
-
-
-def _install_with_apt(program: str) -> Path | None:
-    return find(program) if apt_install(PROGRAMS[program].apt) else None
+    install = [*apt_get, "install", "-y", "--no-install-recommends", package]
+    return find(program) if _succeeds(install) else None
 
 
 def _install_with_micromamba(program: str) -> Path | None:

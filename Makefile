@@ -1,0 +1,57 @@
+# Needs Python 3.11 or later. Each target sets up what else it needs: see docs/development.md.
+PYTHON ?= python3
+PYTEST_ARGS ?= -n 2
+COMPOSE ?= docker compose
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+STACK := $(BIN)/python deploy/stack
+APT_GET := DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+.PHONY: demo test lint lock check-deploy test-tools
+
+demo: .venv/runtime-installed
+	@$(BIN)/pnr demo
+
+test: test-tools
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/mypy deploy/stack deploy/local_stack
+	$(BIN)/lint-imports
+
+# Keeps the versions that still fit. LOCK_ARGS=--upgrade takes the newest.
+lock: | $(BIN)/pip
+	$(INSTALL) uv
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock $(LOCK_ARGS)
+
+check-deploy:
+	PNR_TOKEN=unused $(COMPOSE) --profile monitoring config --quiet
+	promtool check config deploy/prometheus.yml
+	promtool test rules tests/deploy/alerts.test.yml
+
+# Outside CI, the tests that need kcat or Chromium are skipped if these cannot be installed.
+test-tools: .venv/dev-installed
+	$(STACK) install kafka redis-server openssl
+	$(STACK) install kcat chromium || test "$$CI" != true
+	@test -e /usr/share/wordnet/data.noun \
+		|| { test "$$(id -u)" = 0 && $(APT_GET) update && $(APT_GET) install -y wordnet-base >/dev/null; } \
+		|| $(BIN)/pnr wordnet
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("PNR needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+# As constraints, the lock fixes versions but adds no package, so the demo installs no test tool.
+.venv/runtime-installed: pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing PNR into .venv ..." >&2
+	@$(INSTALL) --constraint requirements.lock --editable .
+	@touch $@
+
+.venv/dev-installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --constraint requirements.lock --editable '.[dev]'
+	@touch $@ .venv/runtime-installed

@@ -1,0 +1,13 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files: [alerts.yml]
+
+scrape_configs:
+  - job_name: pnr
+    # Compose's DNS gives one address for each running worker.
+    dns_sd_configs:
+      - names: [worker]
+        type: A
+        port: 9400
