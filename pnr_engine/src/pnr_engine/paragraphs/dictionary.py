@@ -1,0 +1,46 @@
+"""Finds WordNet on this computer."""
+
+import os
+import zipfile
+from functools import cache
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from pnr_engine.paragraphs.wordnet import WordNet
+
+_SYSTEM_FOLDERS = ("/usr/share/wordnet", "/usr/local/WordNet-3.0/dict")
+
+
+class WordNetError(LookupError):
+    """WordNet is missing or damaged. The message says how to get it."""
+
+
+def find_wordnet() -> Path:
+    """A folder or nltk's wordnet.zip. When PNR_WORDNET is set, only that is tried."""
+    if named := os.environ.get("PNR_WORDNET"):
+        places = [Path(named).expanduser()]
+    else:
+        import nltk.data
+
+        corpora = [Path(folder, "corpora") for folder in nltk.data.path]
+        places = [*map(Path, _SYSTEM_FOLDERS)]
+        places += [folder / name for folder in corpora for name in ("wordnet", "wordnet.zip")]
+    for place in places:
+        if os.access(place / "data.noun", os.R_OK) or zipfile.is_zipfile(place):
+            return place
+    problem = f"PNR_WORDNET is {named}, which holds no data.noun" if named else "it was not found"
+    raise WordNetError(
+        f"this method needs WordNet, and {problem}. Run `pnr wordnet` to download it, or set "
+        "PNR_WORDNET to the folder of a copy. The default method, `context`, does not need it."
+    )
+
+
+@cache
+def read_wordnet(place: Path) -> WordNet:
+    try:
+        folder: Traversable = place if place.is_dir() else zipfile.Path(place, "wordnet/")
+        return WordNet(lambda name: (folder / name).read_bytes())
+    except (OSError, ValueError, zipfile.BadZipFile) as error:
+        raise WordNetError(
+            f"the WordNet in {place} is damaged ({error}). Delete it and run `pnr wordnet`."
+        ) from error

@@ -1,0 +1,3 @@
+"""The methods' names. This module loads nothing heavy, so a command line can import it."""
+
+PARAGRAPH_METHODS = ("context", "paper", "no-wsd", "vector", "tfidf", "lead")
