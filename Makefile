@@ -1,6 +1,6 @@
 # Needs Python 3.11 or later. Each target sets up what else it needs: see docs/development.md.
 PYTHON ?= python3
-PYTEST_ARGS ?= -n 2
+PYTEST_ARGS ?= -n 2 --dist worksteal
 COMPOSE ?= docker compose
 
 BIN := .venv/bin
