@@ -12,6 +12,7 @@ from pnr_service.errors import BadInputError
 from pnr_service.sources.json_records import read_json_lines, read_json_values
 from pnr_service.sources.kinds import HEAD_BYTES, Kind, tell_kind
 from pnr_service.sources.records import (
+    DEFAULT_ENCODING,
     DOCUMENT_TOO_LARGE,
     MAX_BODY_BYTES,
     Incoming,
@@ -32,7 +33,7 @@ _BUFFER_BYTES = 2**18
 
 
 def read_files(
-    paths: Sequence[str], topic: str | None, *, encoding: str = "utf-8-sig"
+    paths: Sequence[str], topic: str | None, *, encoding: str = DEFAULT_ENCODING
 ) -> Iterator[Incoming | Rejection]:
     """Every record, in file order. `topic` stands in for a missing one.
 
@@ -121,11 +122,25 @@ def _read_text(kind: Kind, head: str, text: TextIO, source: Source) -> Iterator[
 def _read_page(html: str, source: Source) -> Outcome:
     if len(html) > MAX_BODY_BYTES:
         return source.refuse("the page is over the limit of 16 MiB", html)
-    return source.accept_fields({"html": html})
+    from pnr_service.sources.pages import page_fields
+
+    try:
+        html.encode()
+    except UnicodeEncodeError:
+        return source.refuse_bytes(html)
+    return source.accept_fields(page_fields(html))
 
 
 def _read_feed(stream: BinaryIO, source: Source) -> Iterator[Outcome]:
-    yield source.refuse("feed files cannot be read yet")
+    from pnr_service.sources.syndication import parse_feed
+
+    charset = None if source.encoding == DEFAULT_ENCODING else source.encoding
+    try:
+        feed = parse_feed(stream.read(MAX_BODY_BYTES + 1), charset=charset)
+    except BadInputError as error:
+        yield source.refuse(str(error))
+    else:
+        yield from feed.outcomes(source)
 
 
 def _as_text(stream: BinaryIO, encoding: str, errors: str = "surrogateescape") -> TextIO:

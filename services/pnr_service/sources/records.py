@@ -15,6 +15,7 @@ from pnr_service.stream.documents import (
 )
 from pnr_service.stream.messages import KEPT_PAYLOAD_BYTES, Rejection, reject
 
+DEFAULT_ENCODING = "utf-8-sig"
 # A feed or web page, after decompression.
 MAX_BODY_BYTES = 16 * 2**20
 DOCUMENT_TOO_LARGE = "the document is over the limit of 900 kB"
@@ -37,7 +38,7 @@ class Source(NamedTuple):
 
     name: str
     topic: str | None
-    encoding: str = "utf-8"
+    encoding: str = DEFAULT_ENCODING
 
     def accept_json(self, record: str, place: str = "") -> Outcome:
         if len(record) > MAX_DOCUMENT_BYTES:

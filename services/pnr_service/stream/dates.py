@@ -99,7 +99,7 @@ def _from_words(text: str) -> datetime:
 
     # A part that the text leaves out shows as a difference between the two defaults.
     first, second = (
-        parser.parse(spelled, default=default, tzinfos=zone)  # type: ignore[arg-type]
+        parser.parse(spelled, default=default, tzinfos=zone)
         for default in (EPOCH.replace(year=2000), EPOCH.replace(year=2004, month=3, day=2))
     )
     if first != second:
