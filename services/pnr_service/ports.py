@@ -8,6 +8,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+# A poll stops taking records at either of these.
+POLL_RECORDS = 500
+POLL_BYTES = 4_000_000
+
 
 class Partition(NamedTuple):
     stream: str
@@ -43,7 +47,9 @@ class Message(NamedTuple):
     stream: str
     key: str
     value: bytes
-    batch: int = 0
+    # For a log that trims itself: a summary's batch, or the offset of the document that a
+    # rejection holds only in part.
+    mark: int = -1
 
 
 class Streams(NamedTuple):
@@ -69,7 +75,7 @@ Locate = Callable[[Collection[Partition]], Mapping[Partition, int]]
 
 class Reader(Protocol):
     def poll(self, timeout_seconds: float) -> list[Fetch]:
-        """Wait for records, and return a few megabytes at most."""
+        """Wait for records, and return those that are there."""
 
     def cursors(self) -> Mapping[Partition, int]:
         """This reader's partitions, and where the next poll reads each from."""
@@ -117,6 +123,13 @@ class Key(NamedTuple):
     field: bytes
 
 
+def fields_by_space(keys: Sequence[Key]) -> dict[str, list[bytes]]:
+    grouped: dict[str, list[bytes]] = {}
+    for space, name in keys:
+        grouped.setdefault(space, []).append(name)
+    return grouped
+
+
 @dataclass
 class Change:
     """Applied whole, or not at all if any `expected` value (None: absent) no longer holds."""
@@ -131,7 +144,8 @@ class Change:
 
 
 class Store(Protocol):
-    def read(self, keys: Sequence[Key]) -> list[bytes | None]: ...
+    def read(self, keys: Sequence[Key]) -> list[bytes | None]:
+        """Not a snapshot: spaces are read in turn, so name the keys that guard others first."""
 
     def scan(self, space: str) -> dict[bytes, bytes]:
         """All of a space as it is at one moment."""
@@ -140,6 +154,9 @@ class Store(Protocol):
         """The topics whose timer is at or before `now`, earliest first."""
 
     def commit(self, change: Change) -> bool: ...
+
+    def concerns(self) -> list[str]:
+        """What an operator should know about how safe the data is."""
 
     def close(self) -> None: ...
 

@@ -96,13 +96,18 @@ def transact(
 ) -> T:
     """Run `decide` and commit it, again and again until no one else has come between."""
     while True:
+        transaction, result = consult(store, lambda transaction: (transaction, decide(transaction)))
+        if transaction.commit():
+            return result
+        on_conflict()
+
+
+def consult(store: Store, look: Callable[[Transaction], T]) -> T:
+    """Run `look` and discard its writes. It runs again if entries vanish while it reads."""
+    while True:
         transaction = Transaction(store)
         try:
-            result = decide(transaction)
+            return look(transaction)
         except MissingEntryError:
             if not transaction.is_stale():
                 raise
-        else:
-            if transaction.commit():
-                return result
-        on_conflict()

@@ -1,0 +1,3 @@
+from pnr_service.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""Opening a back end. Client libraries are imported only by the one that needs them."""
+
+import re
+from pathlib import Path
+
+from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.errors import BadInputError
+from pnr_service.ports import Backend
+from pnr_service.state.layout import check_format
+
+
+def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
+    """The SQLite back end in a folder or, with none, a scratch one that is gone once closed."""
+    from pnr_service.adapters.sqlite_file import Database
+    from pnr_service.adapters.sqlite_log import SqliteLog
+    from pnr_service.adapters.sqlite_store import SqliteStore
+
+    check_prefix(prefix)
+    database = Database(folder / f"{prefix}.sqlite3" if folder else None)
+    store = SqliteStore(database)
+    check_format(store)
+    return Backend(SqliteLog(database, prefix), store)
+
+
+def open_servers(kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr") -> Backend:
+    from pnr_service.adapters.kafka_log import KafkaLog
+    from pnr_service.adapters.redis_store import RedisStore
+
+    check_prefix(prefix)
+    store = RedisStore(redis, prefix)
+    check_format(store)
+    return Backend(KafkaLog(kafka, prefix), store)
+
+
+def check_prefix(prefix: str) -> None:
+    # It becomes part of a file name, of Kafka topic names and of Redis keys.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", prefix):
+        raise BadInputError(
+            "a prefix is up to 100 letters, digits, '.', '_' or '-', and starts with one of the "
+            "first two"
+        )

@@ -1,0 +1,71 @@
+"""The `pnr` command. Its modules import their heavy libraries late, so that it starts quickly."""
+
+import importlib
+import importlib.util
+import io
+import os
+import sys
+
+import click
+
+from pnr_service.cli import inquiry, publish, rejected, replay, status, subscribe, topic, worker
+from pnr_service.cli.config import check_config_file
+from pnr_service.cli.terminal import configure_logging, fail
+from pnr_service.errors import BadInputError, PnrError
+
+
+class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            check_config_file()
+            return super().invoke(ctx)
+        except PnrError as error:
+            fail(str(error))
+            ctx.exit(2 if isinstance(error, BadInputError) else 1)
+
+
+@click.group(
+    cls=_Program,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Start with `pnr demo`. Flags follow the command, as in `pnr replay --help`.",
+)
+@click.version_option(package_name="pnr")
+def pnr() -> None:
+    """Update summaries of news: about 100 words on what is new."""
+    configure_logging()
+
+
+for _command in (
+    replay.demo,
+    replay.replay,
+    publish.publish,
+    worker.worker,
+    subscribe.subscribe,
+    worker.flush,
+    topic.topic,
+    status.status,
+    inquiry.preview,
+    inquiry.explain,
+    inquiry.catch_up,
+    rejected.rejected,
+):
+    pnr.add_command(_command)
+for _module, _name in (
+    ("feed", "feed"),
+    ("serve", "serve"),
+    ("paragraphs", "paragraphs"),
+    ("paragraphs", "wordnet"),
+):
+    if importlib.util.find_spec(f"{__name__}.{_module}"):
+        pnr.add_command(getattr(importlib.import_module(f"{__name__}.{_module}"), _name))
+
+
+def main() -> None:
+    # All the linear algebra is sparse. Idle BLAS threads would only spin and take memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    pnr(prog_name="pnr")

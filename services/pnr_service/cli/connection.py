@@ -1,0 +1,92 @@
+"""The flags that choose a back end."""
+
+import functools
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from pnr_service.adapters.backends import open_embedded, open_servers
+from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.cli.config import combined, secret, setting
+from pnr_service.ports import Backend
+from pnr_service.stream.settings import duration_seconds
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_SECURITY = click.Choice(["plaintext", "ssl", "sasl_plaintext", "sasl_ssl"], case_sensitive=False)
+_MECHANISM = click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False)
+
+# Set once for a deployment, mostly by variable, so they stay out of every command's help.
+_KAFKA_SETTINGS: dict[str, tuple[str, Any]] = {
+    "security": ("--kafka-security", _SECURITY),
+    "mechanism": ("--kafka-mechanism", _MECHANISM),
+    "username": ("--kafka-username", str),
+    "ca_file": ("--kafka-ca", _FILE),
+    "certificate_file": ("--kafka-cert", _FILE),
+    "key_file": ("--kafka-key", _FILE),
+    "partitions": ("--partitions", click.IntRange(1)),
+    "replication": ("--replication", click.IntRange(1)),
+    "retention_seconds": ("--log-retention", duration_seconds),
+    "session_timeout_seconds": ("--session-timeout", duration_seconds),
+    "poll_interval_seconds": ("--poll-interval", duration_seconds),
+}
+
+_flags = combined(
+    setting("--kafka", metavar="HOSTS", help="Kafka brokers, as host:port,... Needs --redis."),
+    setting("--redis", metavar="URL", help="Redis, as redis://host:6379/0. Needs --kafka."),
+    setting(
+        "--data",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="DIR",
+        help="Folder of the embedded back end.  [default: your data folder]",
+    ),
+    setting(
+        "--prefix", default="pnr", show_default=True, help="Names Kafka topics and Redis keys."
+    ),
+    setting("--redis-ca", type=_FILE, hidden=True),
+    *(
+        setting(flag, f"kafka_{name}", type=kind, hidden=True)
+        for name, (flag, kind) in _KAFKA_SETTINGS.items()
+    ),
+)
+
+
+def with_backend(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the connection flags to a command, and pass it the open `backend`."""
+
+    @functools.wraps(command)
+    def connected(**arguments: Any) -> None:
+        with closing(_open(arguments)) as backend:
+            command(backend=backend, **arguments)
+
+    return _flags(connected)
+
+
+def _open(arguments: dict[str, Any]) -> Backend:
+    """Takes the connection flags out of `arguments`."""
+    kafka, redis, data, prefix, redis_ca = map(
+        arguments.pop, ("kafka", "redis", "data", "prefix", "redis_ca")
+    )
+    tuning = {name: arguments.pop(f"kafka_{name}") for name in _KAFKA_SETTINGS}
+    source = click.get_current_context().get_parameter_source
+    if source("data") is ParameterSource.COMMANDLINE:
+        if ParameterSource.COMMANDLINE in (source("kafka"), source("redis")):
+            raise click.UsageError("--data is for the embedded back end; drop --kafka and --redis")
+        kafka = redis = None
+    if bool(kafka) != bool(redis):
+        raise click.UsageError(
+            "give both --kafka and --redis, or neither for the embedded back end"
+        )
+    if not kafka:
+        from platformdirs import user_data_path
+
+        return open_embedded(data or user_data_path("pnr"), prefix)
+    given = {name: value for name, value in tuning.items() if value is not None}
+    return open_servers(
+        KafkaConfig(hosts=kafka, password=secret("kafka_password"), **given),
+        RedisConfig(url=redis, password=secret("redis_password"), ca_file=redis_ca),
+        prefix,
+    )

@@ -1,0 +1,72 @@
+"""Flags that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Literal
+
+import click
+
+from pnr_engine.options import METHODS
+from pnr_service.cli.config import combined, setting
+from pnr_service.stream.settings import SETTING_NAMES, Settings
+
+Format = Literal["text", "jsonl", "markdown"]
+
+format_flag = setting(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "jsonl", "markdown"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="How to print results.",
+)
+
+file_flags = combined(
+    click.argument("files", nargs=-1, required=True, metavar="FILE..."),
+    setting("--topic", metavar="NAME", help="The topic of documents that name none."),
+    setting(
+        "--encoding", default="utf-8-sig", metavar="NAME", help="Of the files.  [default: utf-8]"
+    ),
+)
+
+log_flag = setting(
+    "--log-format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="How to write the log.",
+)
+
+_SETTING_HELP = {
+    "query": ("TEXT", "The reader's interest. '' clears it."),
+    "window": ("LENGTH", "Batch length: a divisor of a day, or whole days."),
+    "timezone": ("ZONE", "Whose days the windows follow."),
+    "max_documents": ("N", "Close a batch early at this many documents."),
+    "idle": ("LENGTH", "Quiet time before the clock closes a finished window."),
+    "words": ("N", "Most words in a summary."),
+    "history": ("N", "How many earlier batches count as already read."),
+    "method": ("NAME", f"One of {', '.join(METHODS)}."),
+    "language": ("CODE", "For sentences, stop words and stems."),
+    "retain": ("LENGTH", "How long summaries and documents are kept."),
+}
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Add a flag for each topic setting, and pass the command those given as `changes`."""
+
+    @functools.wraps(command)
+    def collected(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in SETTING_NAMES}
+        changes = {name: value for name, value in given.items() if value is not None}
+        Settings().changed(changes)
+        command(changes=changes, **arguments)
+
+    return combined(*map(_setting_flag, SETTING_NAMES))(collected)
+
+
+def _setting_flag(name: str) -> Callable[[Any], Any]:
+    metavar, meaning = _SETTING_HELP[name]
+    if default := getattr(Settings(), name):
+        meaning += f"  [default: {default}]"
+    kind = int if metavar == "N" else str
+    return setting(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)

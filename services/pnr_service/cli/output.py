@@ -1,0 +1,119 @@
+"""Standard output: results as text, JSON Lines or Markdown. Users' text stays text in each."""
+
+import re
+import shutil
+import sys
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+import click
+import msgspec
+
+from pnr_service.cli.flags import Format
+from pnr_service.cli.terminal import counted, inert_json, plain
+from pnr_service.stream.documents import outlet, safe_link
+from pnr_service.stream.messages import Period, Summary, SummarySentence
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?= )")
+
+
+def print_json(value: object) -> None:
+    click.echo(inert_json(msgspec.json.encode(value).decode()))
+
+
+def markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", plain(text).strip())
+
+
+def wrapped(text: str, first: str, rest: str) -> str:
+    """Fitted to a terminal. In a pipe a sentence stays on one line, where grep can find it."""
+    if not sys.stdout.isatty():
+        return first + plain(text)
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(
+        plain(text),
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], style: Format) -> None:
+    clean = markdown if style == "markdown" else plain
+    cells = [list(header), *([clean(str(cell)) for cell in row] for row in rows)]
+    if style == "markdown":
+        cells.insert(1, ["---"] * len(header))
+        click.echo("\n".join(f"| {' | '.join(row)} |" for row in cells))
+        return
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        padded = (cell + " " * (w - _width(cell)) for cell, w in zip(row, widths, strict=True))
+        click.secho("  ".join(padded).rstrip(), bold=number == 0)
+
+
+def brief_time(instant: str) -> str:
+    return instant.replace("T", " ").removesuffix("Z").removesuffix(":00")
+
+
+def describe_window(window: Period) -> str:
+    start, end = brief_time(window.start), brief_time(window.end)
+    return f"{start} to {end[11:] if start[:10] == end[:10] else end} UTC"
+
+
+def print_summary(summary: Summary, style: Format, label: str = "") -> None:
+    if style == "jsonl":
+        print_json(summary)
+        return
+    details = [
+        label or f"batch {summary.batch}",
+        describe_window(summary.window),
+        counted(summary.counts.documents, "document"),
+    ]
+    render = _as_markdown if style == "markdown" else _as_text
+    click.echo("\n".join(render(summary, " · ".join(details))) + "\n")
+
+
+def _as_text(summary: Summary, details: str) -> Iterable[str]:
+    yield click.style(plain(summary.topic), bold=True) + f" · {details}"
+    if not summary.sentences:
+        yield "  Nothing new."
+        return
+    for sentence in summary.sentences:
+        yield wrapped(sentence.text, "  • ", "    ")
+        if revises := sentence.revises:
+            was = f"changed from batch {revises.batch}: {revises.text}"
+            yield click.style(wrapped(was, "    ", "    "), fg="yellow")
+        credit = " · ".join(filter(None, [_credit(sentence), sentence.url]))
+        yield click.style(f"    — {plain(credit)}", dim=True)
+    if summary.keywords:
+        yield click.style(wrapped(", ".join(summary.keywords), "  Keywords: ", "    "), dim=True)
+
+
+def _as_markdown(summary: Summary, details: str) -> Iterable[str]:
+    yield f"## {markdown(summary.topic)} · {details}\n"
+    if not summary.sentences:
+        yield "Nothing new."
+        return
+    for sentence in summary.sentences:
+        credit = markdown(_credit(sentence))
+        if link := safe_link(sentence.url):
+            credit = f"[{credit}]({quote(link, safe='%/:?#@!&*+,;=~')})"
+        yield f"- {markdown(sentence.text)} ({credit})"
+        if revises := sentence.revises:
+            yield f"  - Changed from batch {revises.batch}: {markdown(revises.text)}"
+    if summary.keywords:
+        yield f"\nKeywords: {', '.join(map(markdown, summary.keywords))}"
+
+
+def _credit(sentence: SummarySentence) -> str:
+    name = sentence.source or outlet(None, sentence.url) or f"document {sentence.document}"
+    others = sentence.sources - 1
+    return f"{name} and {counted(others, 'other source')}" if others > 0 else name
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)

@@ -1,0 +1,61 @@
+"""`pnr replay` and `pnr demo`: the whole pipeline on a scratch back end."""
+
+from contextlib import closing
+from typing import Any
+
+import click
+
+from pnr_service.adapters.backends import open_embedded
+from pnr_service.cli.flags import Format, file_flags, format_flag, with_settings
+from pnr_service.cli.output import print_summary
+from pnr_service.cli.reading import read_input, report_rejection
+from pnr_service.cli.terminal import REJECTED_EXIT, note, progress
+from pnr_service.stream.messages import Rejection
+
+
+@click.command()
+@file_flags
+@with_settings
+@format_flag
+def replay(
+    files: tuple[str, ...],
+    topic: str | None,
+    encoding: str,
+    changes: dict[str, Any],
+    output_format: Format,
+) -> None:
+    """Summarise files, with no server and nothing stored.
+
+    FILE is JSON Lines, JSON, CSV, a feed, a text or HTML file, a folder of these, or - for
+    standard input.
+    """
+    documents, origins, rejections = read_input(files, topic, encoding)
+    from pnr_service.worker import replaying
+
+    def on_rejection(index: int, rejection: Rejection) -> None:
+        rejections.append(rejection)
+        report_rejection(origins[index], rejection.cause)
+
+    with closing(open_embedded(None)) as scratch, progress("summarised") as report:
+        summaries = replaying.replay(scratch, documents, changes, on_rejection, report)
+    for summary in summaries:
+        print_summary(summary, output_format)
+    if rejections:
+        raise SystemExit(REJECTED_EXIT)
+
+
+@click.command()
+@format_flag
+def demo(output_format: Format) -> None:
+    """Play an invented news story, and print each update."""
+    from pnr_service.sources.demo import DEMO_INTRODUCTION, DEMO_SETTINGS, demo_documents
+    from pnr_service.worker import replaying
+
+    with closing(open_embedded(None)) as scratch:
+        summaries = replaying.replay(scratch, demo_documents(), DEMO_SETTINGS)
+    if output_format == "text":
+        click.echo(DEMO_INTRODUCTION + "\n")
+    for summary in summaries:
+        print_summary(summary, output_format)
+    if output_format == "text":
+        note("Next: `pnr replay FILE` for your own news, or `pnr demo --serve` for the dashboard.")

@@ -1,0 +1,72 @@
+"""`pnr status`."""
+
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from pnr_service.cli.connection import with_backend
+from pnr_service.cli.flags import Format, format_flag
+from pnr_service.cli.output import brief_time, print_json, print_table
+from pnr_service.cli.terminal import counted, note, warn
+from pnr_service.errors import NotFoundError
+from pnr_service.ports import Backend
+
+if TYPE_CHECKING:
+    from pnr_service.state.status import TopicStatus
+
+_COLUMNS = (
+    "topic",
+    "open batch",
+    "closes (UTC)",
+    "last document",
+    "last summary",
+    "lag",
+    "rejected",
+)
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[TOPIC]...")
+@format_flag
+@with_backend
+def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> None:
+    """Show each topic's open batch, last summary, lag and rejections."""
+    from pnr_service.state.status import service_status, warnings
+
+    service = service_status(backend, time.time())
+    topics = [topic for topic in service.topics if not names or topic.topic in names]
+    if unknown := set(names) - {topic.topic for topic in topics}:
+        raise NotFoundError(f"there is no topic {min(unknown)!r}")
+    totals = (
+        f"{counted(service.workers, 'worker')} running, {counted(service.lag, 'record')} waiting, "
+        f"{service.rejections:,} rejected"
+    )
+    if output_format == "jsonl":
+        note(totals)
+        for topic in topics:
+            print_json(topic)
+    else:
+        click.echo(totals + "\n")
+        if topics:
+            print_table(_COLUMNS, map(_row, topics), output_format)
+        else:
+            click.echo("No topic has been set up or read yet.")
+    if not service.workers and (service.lag or any(topic.open_batch for topic in topics)):
+        warn("no worker is running; start `pnr worker` or `pnr serve`")
+    for warning in warnings(backend, service):
+        warn(warning)
+
+
+def _row(topic: "TopicStatus") -> list[object]:
+    batch, last = topic.open_batch, topic.last_summary
+    solver = f"{counted(last.iterations, 'iteration')}, {last.start} start" if last else ""
+    return [
+        topic.topic,
+        f"{batch.batch}: {counted(batch.documents, 'document')}" if batch else "-",
+        brief_time(batch.closes) if batch else "-",
+        brief_time(topic.last_document) if topic.last_document else "-",
+        f"{last.batch}: {last.status.replace('_', ' ')} ({solver})" if last else "-",
+        topic.lag,
+        topic.rejections,
+    ]

@@ -1,0 +1,106 @@
+"""Looking up what a topic has published, and the documents behind it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from pnr_service.errors import NotFoundError
+from pnr_service.ports import Store
+from pnr_service.state.layout import TopicKeys
+from pnr_service.state.records import Batch, Body, StoredDocument, decompress
+from pnr_service.state.topics import require_topic
+from pnr_service.state.transaction import Transaction, consult, unpack
+from pnr_service.stream.composing import Citation, Contender
+from pnr_service.stream.identity import Version
+from pnr_service.stream.messages import Summary
+
+
+class Page(msgspec.Struct, frozen=True):
+    summaries: list[Summary]
+    # Pass as `before` for the next page.
+    next: int | None
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    topic: str
+    batch: int
+    iterations: int
+    start: str
+    summary: Summary
+    candidates: list[Contender]
+
+
+class SourceDocument(NamedTuple):
+    citation: Citation
+    batch: int
+    title: str
+    text: str
+
+
+def read_summaries(transaction: Transaction, name: str, batches: Iterable[int]) -> list[Summary]:
+    stored = transaction.require(map(TopicKeys(name).summary, batches))
+    return [decompress(data, Summary) for data in stored]
+
+
+def read_batches(transaction: Transaction, name: str, batches: Iterable[int]) -> list[Batch]:
+    return [
+        unpack(data, Batch) for data in transaction.require(map(TopicKeys(name).batch, batches))
+    ]
+
+
+def summary_page(store: Store, name: str, *, before: int | None = None, limit: int = 20) -> Page:
+    """A topic's summaries, newest first."""
+
+    def look(transaction: Transaction) -> Page:
+        topic = require_topic(transaction, name)
+        newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
+        batches = range(newest, topic.first_batch - 1, -1)
+        summaries = read_summaries(transaction, topic.name, batches[:limit])
+        return Page(summaries, batches[limit - 1] if len(batches) > limit else None)
+
+    return consult(store, look)
+
+
+def explain(store: Store, name: str, number: int) -> Explanation:
+    def look(transaction: Transaction) -> Explanation:
+        topic = require_topic(transaction, name)
+        retained, keys = topic.retained_batches, TopicKeys(topic.name)
+        if number not in retained:
+            has = f"batches {retained[0]} to {retained[-1]}" if retained else "no closed batch"
+            raise NotFoundError(f"there is no batch {number} of {name!r}; it has {has}")
+        batch_data, summary, contenders = transaction.require(
+            [keys.batch(number), keys.summary(number), keys.explanation(number)]
+        )
+        batch = unpack(batch_data, Batch)
+        return Explanation(
+            topic=topic.name,
+            batch=number,
+            iterations=batch.iterations,
+            start="warm" if batch.warm else "cold",
+            summary=decompress(summary, Summary),
+            candidates=decompress(contenders, list[Contender]),
+        )
+
+    return consult(store, look)
+
+
+def source_document(
+    store: Store, name: str, document_id: str, batch: int | None = None
+) -> SourceDocument:
+    """A document's latest version, or its latest one up to `batch`."""
+
+    def look(transaction: Transaction) -> SourceDocument:
+        keys = TopicKeys(require_topic(transaction, name).name)
+        versions = transaction.get(keys.versions(document_id), list[Version]) or []
+        if versions := [version for version in versions if batch is None or version.batch <= batch]:
+            number = versions[-1].document
+            document = unpack(transaction.require([keys.document(number)])[0], StoredDocument)
+            holder = number if document.original is None else document.original
+            # A copy outlives its original's text.
+            if data := transaction.read([keys.body(holder)])[0]:
+                body = decompress(data, Body)
+                return SourceDocument(document.citation, versions[-1].batch, body.title, body.text)
+        raise NotFoundError(f"{name!r} retains no document {document_id!r}")
+
+    return consult(store, look)

@@ -1,0 +1,31 @@
+"""What a worker reports as it goes. This base listens to nothing."""
+
+from dataclasses import dataclass, field
+
+from pnr_service.state.admission import Outcome
+from pnr_service.state.closing import Closed
+from pnr_service.stream.messages import Rejection
+
+
+@dataclass
+class Work:
+    """What one commit did."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    closes: list[Closed] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+
+
+class Observer:
+    def committed(self, work: Work) -> None: ...
+
+    def conflicted(self) -> None: ...
+
+    def lost_records(self, count: int) -> None: ...
+
+    def measured_lag(self, records: int) -> None: ...
+
+    def measured_outbox(self, age_seconds: float) -> None: ...
+
+    def looped(self, *, ready: bool) -> None:
+        """The poll loop came round, having reached its servers or not."""

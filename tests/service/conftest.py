@@ -1,0 +1,99 @@
+import os
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from pnr_service.adapters.backends import open_embedded, open_servers
+from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from tests.servers import unique_prefix
+
+
+class Installation:
+    """One empty back end, which a test may open in process or drive through `pnr`."""
+
+    def __init__(self, folder, servers=None):
+        self.folder, self.servers, self.prefix = folder, servers, unique_prefix()
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("PNR_")
+        }
+        self.environment["PNR_PREFIX"] = self.prefix
+        if servers:
+            self.environment |= {"PNR_KAFKA": servers.kafka, "PNR_REDIS": servers.redis}
+            self.environment["PNR_PARTITIONS"] = "3"
+        else:
+            self.environment["PNR_DATA"] = str(folder / "data")
+        self._processes = []
+
+    def open(self):
+        if not self.servers:
+            return open_embedded(self.folder / "data", self.prefix)
+        kafka = KafkaConfig(hosts=self.servers.kafka, partitions=3)
+        return open_servers(kafka, RedisConfig(url=self.servers.redis), self.prefix)
+
+    def run(self, *arguments, status=0, stdin=""):
+        """Run `pnr` to its end, and check its exit status."""
+        done = subprocess.run(
+            self._command(arguments),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=self.environment,
+            cwd=self.folder,
+            timeout=120,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    def start(self, *arguments, **options):
+        """Start `pnr` in the background. It is killed when the test ends."""
+        process = subprocess.Popen(
+            self._command(arguments),
+            env=self.environment,
+            cwd=self.folder,
+            encoding="utf-8",
+            **options,
+        )
+        self._processes.append(process)
+        return process
+
+    def close(self):
+        for process in self._processes:
+            with process:
+                process.kill()
+
+    def _command(self, arguments):
+        return [sys.executable, "-m", "pnr_service", *map(str, arguments)]
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    with closing(Installation(tmp_path)) as installation:
+        yield installation
+
+
+@pytest.fixture
+def clustered(tmp_path, servers):
+    with closing(Installation(tmp_path, servers)) as installation:
+        yield installation
+
+
+@pytest.fixture(params=["embedded", "clustered"])
+def installation(request):
+    """Each back end in turn: SQLite, then a real Kafka with a real Redis."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def backend(installation):
+    with closing(installation.open()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def scratch():
+    """An embedded back end, for rules that no adapter has a say in."""
+    with closing(open_embedded(None)) as opened:
+        yield opened
