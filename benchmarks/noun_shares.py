@@ -16,13 +16,15 @@ Made by benchmarks/noun_shares.py from WordNet 3.0, under this licence:
 
 
 def common_forms(wordnet):
-    """Words that WordNet's tagged texts use, and nouns whose ending would mislead."""
+    """Words that WordNet's tagged texts use, and nouns that look like something else."""
     for word in filter(str.isalpha, wordnet.words()):
-        if wordnet.lemma(word) == word and not guessed_noun_share(word):
+        if wordnet.lemma(word) == word and (
+            wordnet.lemma(word, "adj") or not guessed_noun_share(word)
+        ):
             yield word
         if any(wordnet.word_uses(word, part) for part in ("noun", "verb", "adj", "adv")):
             yield word
-        if wordnet.word_uses(word, "adj") >= 10 and len(word) <= 6:
+        if wordnet.word_uses(word, "adj") >= 10 and len(word) <= 6 and guessed_noun_share(word):
             yield from (word.removesuffix("e") + ending for ending in ("er", "est"))
         if wordnet.word_uses(word, "verb") and wordnet.lemma(word, "verb") == word:
             if word.endswith(("s", "x", "z", "ch", "sh", "o")):
@@ -39,8 +41,8 @@ def main():
     by_share = defaultdict(list)
     for word in sorted(set(common_forms(wordnet))):
         share = wordnet.noun_share(word)
-        if share is not None and round(4 * share) / 4 != guessed_noun_share(word):
-            by_share[round(4 * share) / 4].append(word)
+        if share is not None and round(share, 1) != guessed_noun_share(word):
+            by_share[round(share, 1)].append(word)
     for share, words in sorted(by_share.items()):
         for line in textwrap.wrap(" ".join(words), 94):
             print(share, line)

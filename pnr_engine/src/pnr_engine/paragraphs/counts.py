@@ -13,13 +13,14 @@ KEPT_TERMS = 512
 # Past this total every count is scaled down, so that old news fades and a count fits 16 bits.
 _LARGEST_TOTAL = 60_000
 _SAMPLED_DOCUMENTS = 200
-_SAMPLED_WORDS = 30_000
+_SAMPLED_WORDS = 3000  # shared by the documents of a small batch
+_OPENING_WORDS = 200
 
 
 def openings(analyses: Sequence[Analysis]) -> tuple[Sequence[Analysis], list[Terms]]:
     """Evenly spaced documents and their first terms: a sample of bounded size."""
     documents = analyses[:: 1 + len(analyses) // (_SAMPLED_DOCUMENTS + 1)]
-    words_each = _SAMPLED_WORDS // max(1, len(documents))
+    words_each = max(_OPENING_WORDS, _SAMPLED_WORDS // max(1, len(documents)))
     return documents, [document.terms[:words_each] for document in documents]
 
 
@@ -46,10 +47,10 @@ class TermCounts:
         total = self.total + len(words)
         if total > _LARGEST_TOTAL:
             counts, total = (counts * _LARGEST_TOTAL + total // 2) // total, _LARGEST_TOTAL
-        counts = counts.astype(np.uint16)
-        kept = np.sort(counts.argsort(kind="stable")[-KEPT_TERMS:])
+        short_counts = counts.astype(np.uint16)
+        kept = np.sort(short_counts.argsort(kind="stable")[-KEPT_TERMS:])
         kept = kept[counts[kept] > 0]
-        return TermCounts(terms[kept], counts[kept], total)
+        return TermCounts(terms[kept], short_counts[kept], total)
 
     def of(self, terms: Terms) -> NDArray[np.float64]:
         """These terms' counts. One that may have been dropped gets half the lowest kept."""

@@ -6,13 +6,10 @@ from functools import cache
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
+from pnr_engine.paragraphs.methods import WordNetError
 from pnr_engine.paragraphs.wordnet import WordNet
 
 _SYSTEM_FOLDERS = ("/usr/share/wordnet", "/usr/local/WordNet-3.0/dict")
-
-
-class WordNetError(LookupError):
-    """WordNet is missing or damaged. The message says how to get it."""
 
 
 def find_wordnet() -> Path:

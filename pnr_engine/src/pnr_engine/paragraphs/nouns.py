@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from pnr_engine.text import term_hash
 
-FILLER_WEIGHT = 0.1  # not 0: an article may really be about copyright, or a march
+FILLER_WEIGHT = 0.2  # not 0: an article may really be about copyright, or a march
 
-_NOT_A_NOUN_ENDING = re.compile(r"..(?:[^e]ed|ing|ly|ous|ive|al|ic|[ai]ble|ful|less|i[sz]es?)$")
+_NOT_A_NOUN_ENDING = re.compile(r".(?:[^e]ed|ing|ly|ous|ive|al|ic|[ai]ble|ful|less|i[sz]es?)$")
 
 # Nouns that turn up in a text on any subject: dates, amounts, titles, and the trade of reporting.
 _ENGLISH_FILLERS = """
@@ -19,7 +19,7 @@ one two three four five six seven eight nine ten dozen hundred thousand million 
 number lot bit half first second third last next
 thing way fact kind sort part case example point question reason end use need
 everything everyone everybody nothing nobody somebody someone anybody
-yes hey oh ok okay etc et al eg ie dr prof sir http https www com org html
+people official yes yeah hey oh ok okay etc et al eg ie dr prof sir http https www com org html
 spokesman spokeswoman spokesperson statement correspondent caption photo photograph copyright
 advertisement news reuters ap afp upi xinhua bbc cnn npr bloomberg
 """
@@ -48,6 +48,11 @@ def noun_share(word: str, language: str) -> float:
         return 1.0
     word = word.lower()
     return _noun_shares().get(word, guessed_noun_share(word))
+
+
+def is_never_a_noun(word: str, language: str) -> bool:
+    """True of "New" and "Grand", which are only parts of names, and not of "Ahmed"."""
+    return language == "en" and _noun_shares().get(word.lower()) == 0
 
 
 @cache

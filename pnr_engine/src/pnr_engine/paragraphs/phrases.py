@@ -1,0 +1,117 @@
+"""Turns ranked terms into a list of keywords: whole phrases, nouns only, nothing twice."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pnr_engine.paragraphs.nouns import filler_terms, is_never_a_noun, noun_share
+from pnr_engine.paragraphs.spelling import Speller, Written
+from pnr_engine.text import term_hash
+from pnr_engine.text.terms import Indices, Terms
+
+_EXAMPLES = 8  # occurrences of a term that decide its phrase
+_REACH = 3  # words that a phrase may add to its term
+_USUAL_SHARE = 0.7  # of a term's occurrences, for a neighbour to belong to its phrase
+_LINK = term_hash("of")
+# What stands before an author's name.
+_CREDIT = re.compile(r"(?:^|[(|] ?)(?:\w+ing by|By|BY):? (?:[A-Z][\w.'’-]* (?:and )?){0,5}$")
+_DEMONYM_ENDING = re.compile(r"(?:i?an|i|ish|ese)s?")
+
+
+class _Phrase(NamedTuple):
+    terms: frozenset[int]
+    written: Written
+
+
+def choose_phrases(
+    speller: Speller, candidates: Iterable[Indices], limit: int, language: str
+) -> list[str]:
+    """`candidates` gives each term's positions in `speller.terms`, the best term first."""
+    chosen: list[_Phrase] = []
+    told: set[int] = set()
+    for positions in candidates:
+        if speller.terms.item(positions[0]) in told:
+            continue
+        sample = positions[:: 1 + (len(positions) - 1) // _EXAMPLES].tolist()
+        if phrase := _phrase(speller, sample, told, language):
+            told |= phrase.terms
+            if not _is_credit(phrase.written):
+                _add(chosen, phrase)
+            if len(chosen) == limit:
+                break
+    return [phrase.written.text for phrase in chosen]
+
+
+def _add(chosen: list[_Phrase], new: _Phrase) -> None:
+    """A phrase takes the place of its parts, and a country that of its people."""
+    text = new.written.text
+    if any(text == old.written.text or _is_demonym(text, old.written.text) for old in chosen):
+        return
+    parts = [old for old in chosen if old.terms < new.terms or _is_demonym(old.written.text, text)]
+    place = chosen.index(parts[0]) if parts else len(chosen)
+    chosen[place:] = [new, *(old for old in chosen[place:] if old not in parts)]
+
+
+def _is_demonym(word: str, place: str) -> bool:
+    if word[:4] != place[:4] or not place[0].isupper():
+        return False
+    root = place.rstrip("aeoy")
+    return word.startswith(root) and _DEMONYM_ENDING.fullmatch(word, len(root)) is not None
+
+
+def _is_credit(written: Written) -> bool:
+    return written.text[0].isupper() and _CREDIT.search(written.before[-100:]) is not None
+
+
+def _phrase(
+    speller: Speller, positions: list[int], told: set[int], language: str
+) -> _Phrase | None:
+    """The longest noun phrase that the term usually stands in."""
+    fillers = filler_terms(language)
+    right, ahead = _reach(speller.terms, positions, 1, len(positions), told, fillers)
+    left, around = _reach(speller.terms, ahead, -1, len(positions), told, fillers)
+    shapes = {(left, right): around, (0, right): ahead, (left, 0): around, (0, 0): positions}
+    for (before, after), sharing in shapes.items():
+        written = speller.example(sharing, before, after)
+        if written and _is_noun_phrase(written, language):
+            terms = speller.terms[sharing[0] - before : sharing[0] + after + 1]
+            return _Phrase(frozenset(terms.tolist()), written)
+    return None
+
+
+def _reach(
+    terms: Terms,
+    positions: Sequence[int],
+    side: int,
+    total: int,
+    told: set[int],
+    fillers: frozenset[int],
+) -> tuple[int, Sequence[int]]:
+    """How many words on one side most occurrences share, and which occurrences those are."""
+    reach, sharing, size = 0, positions, len(terms)
+    for distance in range(1, _REACH + 1):
+        neighbours = [terms.item((position + side * distance) % size) for position in sharing]
+        term = max(neighbours, key=neighbours.count)
+        # Less is asked of a word that is a keyword already: "Daniel" joins "Bernoulli".
+        needed = total / 2 if term in told else _USUAL_SHARE * total
+        if (
+            neighbours.count(term) < max(2, needed)
+            or term in fillers
+            or not (term & 1 or term == _LINK)
+        ):
+            break
+        sharing = [at for at, seen in zip(sharing, neighbours, strict=True) if seen == term]
+        if term != _LINK:
+            reach, positions = distance, sharing
+    return reach, positions
+
+
+def _is_noun_phrase(written: Written, language: str) -> bool:
+    first, last = written.words[0], written.words[-1]
+    if len(written.words) == 1:
+        if len(last) > 1 and last[0].isupper() and not written.opens_sentence:
+            return not is_never_a_noun(last, language)
+        return noun_share(last, language) > 0.25
+    if first[0].isdigit() or len(written.words) > 1 + _REACH:
+        return False
+    return (first[0].isupper() and last[0].isupper()) or noun_share(last, language) >= 0.5
