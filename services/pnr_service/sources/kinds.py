@@ -51,6 +51,8 @@ def _markup_kind(start: str) -> Kind | None:
         return "opml"
     if root in {"rss", "feed", "rdf", "channel"} or (root != "html" and _FEED_ROOT.search(start)):
         return "feed"
+    if root != "html" and start.startswith(("<?xml", "<!DOCTYPE rss")):
+        return "feed"
     return "html" if root or start.lower().startswith("<!doctype html") else None
 
 

@@ -1,6 +1,7 @@
 """Web pages: their main text, their metadata, and the feeds that they advertise."""
 
 import re
+import warnings
 from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
@@ -9,6 +10,9 @@ from pnr_engine.text import html_to_text
 from pnr_service.errors import BadInputError
 from pnr_service.stream.dates import parse_instant
 from pnr_service.stream.documents import safe_link
+
+# trafilatura tries to import a proxy module that it has no use for here.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 # Main-text extraction grows faster than its input, and no article has this many.
 _MOST_TAGS = 20_000

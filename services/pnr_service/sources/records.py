@@ -1,6 +1,7 @@
 """What every reader gives back: a document with its origin, or a rejection."""
 
 import json
+import re
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -19,6 +20,8 @@ DEFAULT_ENCODING = "utf-8-sig"
 # A feed or web page, after decompression.
 MAX_BODY_BYTES = 16 * 2**20
 DOCUMENT_TOO_LARGE = "the document is over the limit of 900 kB"
+# What web APIs answer: {"status": "ok", "articles": [{...
+_WRAPPER = re.compile(rb'[^[]*"(\w+)"\s*:\s*\[\s*\{')
 
 
 class Incoming(NamedTuple):
@@ -47,7 +50,7 @@ class Source(NamedTuple):
             raw = record.encode()
         except UnicodeEncodeError:
             return self.refuse_bytes(record, place)
-        return self._accept(lambda: decode_document(raw, self.topic), lambda: record, place)
+        return self._accept(lambda: _decode(raw, self.topic), lambda: record, place)
 
     def accept_fields(self, fields: dict[str, str], place: str = "") -> Outcome:
         def record() -> str:
@@ -86,6 +89,17 @@ class Source(NamedTuple):
 
     def _origin(self, place: str) -> str:
         return f"{self.name} {place}" if place else self.name
+
+
+def _decode(raw: bytes, topic: str | None) -> Document:
+    try:
+        return decode_document(raw, topic)
+    except BadDocumentError as error:
+        wrapper = _WRAPPER.match(raw[:1000])
+        if not wrapper or not str(error).startswith("the document has no"):
+            raise
+        hint = f"if its list holds the documents, take that out with jq '.{wrapper[1].decode()}'"
+        raise BadDocumentError(f"{error}; {hint}", error.topic) from None
 
 
 def line_span(first: int, last: int) -> str:

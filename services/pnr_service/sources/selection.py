@@ -77,7 +77,8 @@ def choose(
         present[mark] = None
 
     # Feeds list the newest first, which settles the order of entries with one date or none.
-    fresh = sorted(fresh[::-1], key=_date)
+    fresh.reverse()
+    fresh.sort(key=_date)
     wanted = fresh
     if subscription.match:
         wanted = list(filter(Matcher(subscription.match, settings.language).matches, fresh))

@@ -11,6 +11,7 @@ from pnr_service.errors import BadInputError, NotFoundError
 from pnr_service.ports import Store
 from pnr_service.sources.fetching import fetch_feed
 from pnr_service.sources.selection import Matcher
+from pnr_service.sources.syndication import MAX_TITLE_CHARACTERS
 from pnr_service.sources.web import FetchError, WebClient, check_url
 from pnr_service.state import feeds
 from pnr_service.state.feeds import Feed, FeedStatus, Subscription
@@ -22,6 +23,10 @@ from pnr_service.stream.settings import DAY_SECONDS, duration_seconds
 # Someone is waiting for the answer.
 CHECK_SECONDS = 10.0
 _LONGEST_INTERVAL_DAYS = 30
+
+
+class UnusableFeedError(BadInputError):
+    """The check fetched something that is no feed, or was refused."""
 
 
 class FeedOptions(NamedTuple):
@@ -61,7 +66,7 @@ def add_feed(
 ) -> Added:
     """Subscribe a topic, creating it if need be. Adding again changes the options.
 
-    `check` fetches the feed first, and raises `BadInputError` if it can never work as it is
+    `check` fetches the feed first, and raises `UnusableFeedError` if it cannot work as it is
     given. A server that is merely down only earns a warning.
     """
     topic, url = check_topic_name(topic), _feed_url(url)
@@ -71,7 +76,10 @@ def add_feed(
         topic=topic, match=options.match, full_text=options.full_text, backfill=options.backfill
     )
     feed = Feed(
-        url=url, subscriptions=(subscription,), allow_private=options.allow_private, title=title
+        url=url,
+        subscriptions=(subscription,),
+        allow_private=options.allow_private,
+        title=(title or "")[:MAX_TITLE_CHARACTERS] or None,
     )
     if options.every:
         feed = replace(feed, interval_seconds=duration_seconds(options.every))
@@ -117,7 +125,8 @@ def _check(feed: Feed, client: WebClient) -> tuple[Feed, int | None, str | None]
         fetched = fetch_feed(client, feed.url)
     except FetchError as error:
         if error.lasting:
-            raise BadInputError(f"cannot add {feeds.hide_credentials(feed.url)}: {error}") from None
+            shown = feeds.hide_credentials(feed.url)
+            raise UnusableFeedError(f"cannot add {shown}: {error}") from None
         return feed, None, str(error)
     assert fetched.feed, "only a conditional request can find a feed unchanged"
     location = fetched.location if fetched.location != feed.url else None

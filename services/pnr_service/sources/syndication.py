@@ -14,11 +14,13 @@ from pnr_service.sources.pages import readable_date
 from pnr_service.sources.records import MAX_BODY_BYTES, Outcome, Source
 from pnr_service.stream.documents import MAX_LABEL_CHARACTERS, content_hash, safe_link
 
-_MAX_TITLE_CHARACTERS = 200
+MAX_TITLE_CHARACTERS = 200
 _BLOCK_TAG = re.compile(r"<(?:p|br|div|li|h[1-6]|pre)[\s/>]", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 _OTHER_THAN_STYLE = re.compile(r"<(?!(?:[abiu]|br|em|strong|span|su[bp]|cite|code)\b)[a-z]", re.I)
 _NUMBERED_CHARACTERS = re.compile(rb"(?:&#(?:[xX][0-9a-fA-F]{4,}+|\d{5,}+);)++")
+_FIRST_ELEMENT = re.compile(rb"<\w|\0")  # a zero means UTF-16, where bytes must stay as they are
+_CATEGORY_TAG = re.compile(rb"(</?(?:\w++:)?)(category|subject|keywords|tags)\b", re.IGNORECASE)
 _ENTITY_DECLARATION = re.compile(rb"<!ENTITY[^>]*+")
 _ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*+>", re.IGNORECASE)
 _ENTRY_TAG = re.compile(rb"<(/?)(?:item|entry)[\s>]")
@@ -45,10 +47,10 @@ def parse_feed(data: bytes, *, url: str = "", charset: str | None = None) -> Par
     base = re.sub(r"(?<=://)[^/?#]*@", "", url).partition("?")[0]
     is_json = data[:1000].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
     feed = _parse_json(data, base, charset) if is_json else _parse_xml(data, base, charset)
-    title = " ".join(feed.title.split())[:_MAX_TITLE_CHARACTERS]
+    title = " ".join(feed.title.split())[:MAX_TITLE_CHARACTERS]
     links = Counter(entry["url"] for entry in feed.entries)
     for entry in feed.entries:
-        entry["source"] = entry["source"][:_MAX_TITLE_CHARACTERS] or title
+        entry["source"] = entry["source"][:MAX_TITLE_CHARACTERS] or title
         if len(entry["id"]) > MAX_LABEL_CHARACTERS:
             entry["id"] = ""
         if not entry["id"] and links[entry["url"]] > 1:
@@ -69,7 +71,7 @@ def _parse_xml(data: bytes, base: str, charset: str | None) -> ParsedFeed:
     try:
         parsed = feedparser.parse(
             # Given bare bytes, it would try them as a file's name.
-            io.BytesIO(_NUMBERED_CHARACTERS.sub(_legal_references, data.lstrip())),
+            io.BytesIO(_digestible(data)),
             response_headers={"content-type": content_type},
             sanitize_html=False,
             resolve_relative_uris=False,
@@ -85,6 +87,17 @@ def _parse_xml(data: bytes, base: str, charset: str | None) -> ParsedFeed:
     if is_cut_off and _ENTRY_TAG.findall(marks)[-1:] == [b""]:
         del entries[-1:]
     return ParsedFeed(_title(parsed.feed, is_atom=is_atom), entries, is_cut_off)
+
+
+def _digestible(data: bytes) -> bytes:
+    """The same feed without what feedparser raises on, or takes quadratic time over."""
+    root = _FIRST_ELEMENT.search(data)
+    if root and root[0] == b"\0":
+        return data
+    start = root.start() if root else len(data)
+    prolog = b"\n".join(filter(None, map(bytes.strip, data[:start].split(b"\n"))))
+    body = _CATEGORY_TAG.sub(rb"\1unread-\2", data[start:])
+    return prolog + _NUMBERED_CHARACTERS.sub(_legal_references, body)
 
 
 def _xml_entry(entry: Any, base: str, *, is_atom: bool) -> dict[str, str]:

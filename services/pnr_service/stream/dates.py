@@ -22,8 +22,16 @@ ZONE_HOURS = {
 }  # fmt: skip
 
 _NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
-_COMPACT_DAY = re.compile(r"(19|2\d)\d{6}")
-_NUMERIC_DAY = re.compile(r"(?<![\d:])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)(?!\d)")
+# 20260302, 202603020815 or 20260302081500. As epoch times these would lie in 1970, 1976 or 2612.
+_COMPACT = re.compile(r"((?:19|2\d)\d{6})(\d{4}|\d{6})?")
+_YEAR_FIRST = re.compile(r"\d{4}[/.-](\d\d?)[/.-]\d")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# The usual form in feeds, which dateutil takes fifty times as long to read.
+_RFC_2822 = re.compile(
+    rf"(?:[A-Z][a-z]{{2}}, )?(\d\d?) ({'|'.join(_MONTHS)}) (\d{{4}}) "
+    r"(\d\d:\d\d:\d\d) (?:GMT|([+-]\d{4}))"
+)
+_NUMERIC_DAY = re.compile(r"(?<![\d:])(\d{1,2})(\. |[/. -])(\d{1,2})\2(\d{4}|\d\d)(?![\d:])")
 # dateutil reads "GMT+2" as POSIX does, two hours west. People mean east.
 _NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
 _COMMENT_AFTER_OFFSET = re.compile(r"(?<=\d{4}) \(.*\)$")
@@ -62,8 +70,13 @@ def to_datetime(seconds: float) -> datetime:
 
 
 def _read(text: str) -> datetime:
-    if _NUMBER.fullmatch(text) and not _COMPACT_DAY.fullmatch(text):
+    if compact := _COMPACT.fullmatch(text):
+        text = f"{compact[1]}T{compact[2] or '00'}"
+    elif _NUMBER.fullmatch(text):
         return _from_epoch(text)
+    elif mail := _RFC_2822.fullmatch(text):
+        day, month, year, clock, offset = mail.groups()
+        text = f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}T{clock}{offset or 'Z'}"
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
@@ -83,6 +96,9 @@ def _from_words(text: str) -> datetime:
 
     spelled = _HAN_DAY.sub(r"\1-\2-\3 ", text.upper())
     spelled = _COMMENT_AFTER_OFFSET.sub("", _NAME_BEFORE_OFFSET.sub("", spelled))
+    year_first = _YEAR_FIRST.match(spelled)
+    if year_first and int(year_first[1]) > 12:
+        raise ValueError  # dateutil would swap the day and the month
     if (day := _NUMERIC_DAY.search(spelled)) and _is_ambiguous(day):
         raise BadInputError(
             f"the date {text!r} is ambiguous (which is the day?); write it as year-month-day"

@@ -1,0 +1,262 @@
+"""`pnr feed`."""
+
+import shlex
+import time
+from collections import Counter
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+import msgspec
+
+from pnr_service.cli.config import combined, setting
+from pnr_service.cli.connection import with_backend
+from pnr_service.cli.flags import Format, format_flag, log_flag
+from pnr_service.cli.output import brief_time, print_json, print_table
+from pnr_service.cli.reading import report_rejection
+from pnr_service.cli.terminal import (
+    REJECTED_EXIT,
+    configure_logging,
+    counted,
+    note,
+    progress,
+    stop_on_signal,
+    warn,
+)
+from pnr_service.errors import BadInputError, NotFoundError, PnrError
+from pnr_service.ports import Backend
+from pnr_service.state import presence
+from pnr_service.state.feeds import FeedStatus, Subscription, list_feeds
+from pnr_service.stream.dates import format_instant
+from pnr_service.stream.documents import check_topic_name
+
+if TYPE_CHECKING:
+    from pnr_service.sources.poller import PollResult
+
+_NO_FEEDS = "There are no feeds yet. `pnr feed add TOPIC URL` adds one."
+
+allow_private_flag = setting(
+    "--allow-private", is_flag=True, help="Also fetch from loopback and private addresses."
+)
+
+_feed_options = combined(
+    click.option(
+        "--match",
+        metavar="WORDS",
+        help="Only entries with all these words. Commas separate alternatives.",
+    ),
+    click.option("--full-text", is_flag=True, help="Fetch the article behind each entry."),
+    click.option("--backfill", is_flag=True, help="Start with all entries, not the last day's."),
+    click.option("--every", metavar="LENGTH", help="Time between polls.  [default: 10m]"),
+    allow_private_flag,
+)
+
+
+@click.group()
+def feed() -> None:
+    """Add, list, remove, import and poll RSS, Atom and JSON feeds."""
+
+
+@feed.command()
+@click.argument("topic")
+@click.argument("url")
+@_feed_options
+@click.option("--no-check", is_flag=True, help="Do not fetch the feed now.")
+@format_flag
+@with_backend
+def add(
+    backend: Backend, topic: str, url: str, no_check: bool, output_format: Format, **options: Any
+) -> None:
+    """Send a feed's entries to a topic. URL may be a web page that advertises a feed.
+
+    Adding a feed again replaces the topic's options for it.
+    """
+    from pnr_service.sources.subscriptions import FeedOptions, UnusableFeedError, add_feed
+
+    try:
+        added = add_feed(backend.store, topic, url, FeedOptions(**options), check=not no_check)
+    except UnusableFeedError as error:
+        raise PnrError(str(error)) from None
+    _print_feeds([added.feed], output_format)
+    if added.warning:
+        warn(f"the feed is added, but cannot be read now: {added.warning}")
+    found = (
+        "" if added.entries is None else f"It has {counted(added.entries, 'entry', 'entries')}. "
+    )
+    note(f"{found}`pnr serve` polls it and shows the updates; `pnr feed poll` polls it once.")
+
+
+@feed.command("list")
+@click.argument("topic", required=False)
+@format_flag
+@with_backend
+def list_command(backend: Backend, topic: str | None, output_format: Format) -> None:
+    """Print all feeds, or one topic's, and how polling them goes."""
+    if found := list_feeds(backend.store, topic):
+        _print_feeds(found, output_format, topic)
+    else:
+        note(f"The topic {topic} has no feeds." if topic else _NO_FEEDS)
+
+
+@feed.command()
+@click.argument("names", nargs=-1, required=True, metavar="[TOPIC] URL")
+@with_backend
+def remove(backend: Backend, names: tuple[str, ...]) -> None:
+    """Take a feed from one topic, or from all. What it has sent stays."""
+    from pnr_service.sources.subscriptions import remove_feed
+
+    if len(names) > 2:
+        raise click.UsageError("give a URL, or a topic and a URL")
+    topic = check_topic_name(names[0]) if len(names) == 2 else None
+    removed = remove_feed(backend.store, topic, names[-1])
+    note(f"Removed {removed.url} from {', '.join(removed.topics)}.")
+
+
+@feed.command("import")
+@click.argument("file", type=click.File("rb"))
+@setting("--topic", metavar="NAME", help="For feeds in no folder.  [default: each feed's title]")
+@setting("--encoding", metavar="NAME", help="Of the file.  [default: as it declares]")
+@_feed_options
+@with_backend
+def import_feeds(
+    backend: Backend, file: BinaryIO, topic: str | None, encoding: str | None, **options: Any
+) -> None:
+    """Add the feeds of an OPML file, with its folders as topics. Fetches nothing."""
+    from pnr_service.sources.opml import parse_opml
+    from pnr_service.sources.records import MAX_BODY_BYTES
+    from pnr_service.sources.subscriptions import FeedOptions, add_feed
+
+    checked, topic = FeedOptions(**options).checked(), topic and check_topic_name(topic)
+    outlines = parse_opml(file.read(MAX_BODY_BYTES + 1), encoding)
+    feed_ids, topics, refused = set(), set(), 0
+    with progress("imported", "feeds") as report:
+        for number, (url, title, folder) in enumerate(outlines, 1):
+            name = folder or topic or title
+            try:
+                if not name:
+                    raise BadInputError("it has no folder or title; give --topic")
+                added = add_feed(backend.store, name, url, checked, check=False, title=title)
+            except BadInputError as error:
+                refused += 1
+                report_rejection(f"feed {number} ({title or 'untitled'})", str(error))
+            else:
+                feed_ids.add(added.feed.id)
+                topics.add(name)
+            report(number, len(outlines))
+    note(f"Imported {counted(len(feed_ids), 'feed')} into {counted(len(topics), 'topic')}.")
+    if refused:
+        raise SystemExit(REJECTED_EXIT)
+
+
+@feed.command()
+@click.argument("topics", nargs=-1, metavar="[TOPIC]...")
+@click.option("--follow", is_flag=True, help="Keep polling each feed as it falls due.")
+@allow_private_flag
+@format_flag
+@log_flag
+@with_backend
+def poll(
+    backend: Backend,
+    topics: tuple[str, ...],
+    follow: bool,
+    allow_private: bool,
+    output_format: Format,
+    log_format: str,
+) -> None:
+    """Poll all feeds, or those of some topics, once, and publish what is new."""
+    from pnr_service.sources.poller import Poller
+
+    poller = Poller(backend, allow_private=allow_private)
+    if follow:
+        if topics:
+            raise click.UsageError("--follow polls all feeds; drop the topics")
+        configure_logging(log_format)
+        poller.run(stop_on_signal())
+        return
+    served = {name for status in list_feeds(backend.store) for name in status.topics}
+    if unknown := sorted(set(topics) - served):
+        raise NotFoundError(f"the topic {unknown[0]!r} has no feeds")
+    results: list[PollResult] = []
+    with progress("polled", "feeds") as report:
+        for result in poller.poll_all(frozenset(topics)):
+            results.append(result)
+            report(len(results), 0)
+    if not results:
+        note(_NO_FEEDS)
+        return
+    _print_results(sorted(results, key=lambda result: result.feed.url), output_format)
+    if (busiest := max(results, key=lambda result: result.published)).published:
+        _advise(backend, busiest.feed.topics[0])
+    outcomes = Counter(result.outcome for result in results)
+    if outcomes["failed"] == len(results):
+        raise SystemExit(1)
+    if outcomes["failed"] or any(result.rejections for result in results):
+        raise SystemExit(REJECTED_EXIT)
+
+
+def _advise(backend: Backend, topic: str) -> None:
+    if not presence.live_workers(backend.store, time.time()):
+        note(
+            "No worker is running. `pnr serve` starts one; "
+            f"`pnr flush {shlex.quote(topic)}` prints a summary now."
+        )
+
+
+def _print_results(results: "list[PollResult]", style: Format) -> None:
+    for result in results:
+        if result.outcome == "failed":
+            warn(f"{result.feed.url}: {result.feed.last_error}")
+        for rejection in result.rejections:
+            report_rejection(rejection.origin, rejection.cause)
+    if style != "jsonl":
+        rows = ((one.feed.url, _outcome(one), one.published) for one in results)
+        print_table(("feed", "result", "published"), rows, style)
+        return
+    for one in results:
+        counts = {"published": one.published, "rejected": len(one.rejections)}
+        print_json(_fields(one.feed) | {"outcome": one.outcome} | counts)
+
+
+def _outcome(result: "PollResult") -> str:
+    if result.outcome == "waiting":
+        return f"asked to wait until {_minute(result.feed.next_poll)}"
+    return "left to another poller" if result.outcome == "busy" else result.outcome
+
+
+def _print_feeds(found: list[FeedStatus], style: Format, topic: str | None = None) -> None:
+    if style == "jsonl":
+        for status in found:
+            print_json(_fields(status))
+        return
+    rows = sorted(
+        (each.topic, status.title or "-", status.url, _options(each, status), _state(status))
+        for status in found
+        for each in status.subscriptions
+        if topic in (None, each.topic)
+    )
+    print_table(("topic", "title", "url", "options", "state"), rows, style)
+
+
+def _fields(status: FeedStatus) -> dict[str, object]:
+    fields = msgspec.structs.asdict(status)
+    for name in ("last_success", "failing_since", "next_poll"):
+        fields[name] = fields[name] and format_instant(fields[name])
+    return fields
+
+
+def _options(subscription: Subscription, status: FeedStatus) -> str:
+    options = [
+        subscription.match and f'match "{subscription.match}"',
+        subscription.full_text and "full text",
+        status.allow_private and "private",
+    ]
+    return ", ".join(option for option in options if isinstance(option, str)) or "-"
+
+
+def _state(status: FeedStatus) -> str:
+    if status.failing_since:
+        return f"failing since {_minute(status.failing_since)}: {status.last_error}"
+    return f"read {_minute(status.last_success)}" if status.last_success else "not polled yet"
+
+
+def _minute(seconds: float | None) -> str:
+    return f"{brief_time(format_instant((seconds or 0) // 60 * 60))} UTC"
