@@ -100,6 +100,9 @@ class Log(Protocol):
 
     def spans(self, selection: Selection) -> dict[Partition, Span]: ...
 
+    def partition_number(self, key: str, count: int) -> int:
+        """Which of a stream's `count` partitions `append` puts a key in."""
+
     def reader(self, selection: Selection, locate: Locate, *, shared: bool = False) -> Reader:
         """Read all selected partitions or, if `shared`, this member's share among the workers."""
 

@@ -1,14 +1,16 @@
 """The log in Kafka."""
 
 import threading
+import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from kafka import IsolationLevel, KafkaAdminClient, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import BrokerResponseError, KafkaError, RetriableError, TopicAlreadyExistsError
+from kafka.partitioner import murmur2
 
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.adapters.kafka_client import (
@@ -48,13 +50,13 @@ class KafkaLog:
 
     def spans(self, selection: Selection) -> dict[Partition, Span]:
         partitions = [TopicPartition(*partition) for partition in self.partitions(selection)]
-        with explained(self._config):
-            starts, ends = (
-                self._admin.list_partition_offsets(
-                    dict.fromkeys(partitions, which), IsolationLevel.READ_COMMITTED
-                )
-                for which in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
-            )
+
+        def offsets(which: OffsetSpec) -> Any:
+            wanted = dict.fromkeys(partitions, which)
+            return self._admin.list_partition_offsets(wanted, IsolationLevel.READ_COMMITTED)
+
+        starts = self._patiently(lambda: offsets(OffsetSpec.EARLIEST))
+        ends = self._patiently(lambda: offsets(OffsetSpec.LATEST))
         return {Partition(*one): Span(starts[one].offset, ends[one].offset) for one in partitions}
 
     def partitions(self, selection: Selection) -> list[Partition]:
@@ -71,14 +73,21 @@ class KafkaLog:
             for partition in topic["partitions"]
         ]
 
+    def partition_number(self, key: str, count: int) -> int:
+        return int(murmur2(key.encode()) & 0x7FFFFFFF) % count
+
     def reader(self, selection: Selection, locate: Locate, *, shared: bool = False) -> KafkaReader:
         return KafkaReader(
-            self._config, self._group, lambda: self.partitions(selection), locate, shared=shared
+            self._config,
+            self._group,
+            self._admin,
+            lambda: self.partitions(selection),
+            locate,
+            shared=shared,
         )
 
     def acknowledged(self) -> dict[Partition, int]:
-        with explained(self._config):
-            offsets = self._admin.list_group_offsets(self._group).get(self._group, {})
+        offsets = self._patiently(lambda: self._admin.list_group_offsets(self._group))[self._group]
         return {Partition(*one): held.offset for one, held in offsets.items() if held.offset >= 0}
 
     def retention_seconds(self) -> float | None:
@@ -100,6 +109,18 @@ class KafkaLog:
     def close(self) -> None:
         self._discard_producer()
         self._admin.close()
+
+    def _patiently(self, ask: Callable[[], Any]) -> Any:
+        """A new broker or topic answers "not yet" at first, and the admin client gives up."""
+        deadline = time.monotonic() + REQUEST_TIMEOUT_MS / 1000
+        with explained(self._config):
+            while True:
+                try:
+                    return ask()
+                except BrokerResponseError as error:
+                    if not isinstance(error, RetriableError) or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.1)
 
     def _is_selected(self, name: str, selection: Selection) -> bool:
         if name in self.streams or name.startswith("__"):

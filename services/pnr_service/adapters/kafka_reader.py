@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
@@ -23,6 +23,7 @@ from pnr_service.ports import POLL_BYTES, POLL_RECORDS, Fetch, Locate, Partition
 logger = logging.getLogger(__name__)
 
 _DISCOVERY_SECONDS = 5.0
+_JOIN_WAIT_MS = 3000
 # Records are taken a few at a time, since their size is only known once they are unpacked.
 _RECORDS_PER_TAKE = 50
 _LOG_APPEND_TIME = 1
@@ -46,13 +47,14 @@ class KafkaReader:
         self,
         config: KafkaConfig,
         group: str,
+        admin: Any,
         discover: Callable[[], list[Partition]],
         locate: Locate,
         *,
         shared: bool,
     ) -> None:
         self._config, self._group, self._shared = config, group, shared
-        self._discover, self._locate = discover, locate
+        self._admin, self._discover, self._locate = admin, discover, locate
         self._consumer: Any = None
         self._rebalance = _RebalanceFlag()
         self._known: list[Partition] = []
@@ -63,13 +65,10 @@ class KafkaReader:
         deadline = time.monotonic() + timeout_seconds
         self._prepare()
         while True:
+            self._finish_joining()
             self._seek_new_partitions()
-            try:
-                with explained(self._config):
-                    fetches = self._fetch(max(0.0, deadline - time.monotonic()))
-            except UnavailableError:
-                self.close()
-                raise
+            with self._discarding_on_error():
+                fetches = self._fetch(max(0.0, deadline - time.monotonic()))
             if fetches or time.monotonic() >= deadline:
                 return fetches
 
@@ -84,7 +83,10 @@ class KafkaReader:
             return
         offsets = {TopicPartition(*p): OffsetAndMetadata(offset) for p, offset in positions.items()}
         try:
-            self._consumer.commit(offsets, timeout_ms=CONNECT_TIMEOUT_MS)
+            if self._shared:
+                self._consumer.commit(offsets, timeout_ms=CONNECT_TIMEOUT_MS)
+            else:
+                self._admin.alter_group_offsets(self._group, offsets)
         except KafkaError as error:
             # Expected in a rebalance, and for a reader outside a group that has members.
             logger.debug("offsets were not committed: %s", error)
@@ -119,7 +121,7 @@ class KafkaReader:
         with connecting(self._config):
             return KafkaConsumer(
                 **client_settings(self._config),
-                group_id=self._group,
+                group_id=self._group if self._shared else None,
                 enable_auto_commit=False,
                 # Jumping silently would hide that the log no longer reaches back.
                 auto_offset_reset="none",
@@ -131,6 +133,27 @@ class KafkaReader:
                 max_poll_interval_ms=round(self._config.poll_interval_seconds * 1000),
                 metrics_enabled=False,
             )
+
+    def _finish_joining(self) -> None:
+        """kafka-python 3.0 drops a join that completes after the poll that began it has timed out.
+
+        It then either rejoins, upsetting the whole group, or stays without partitions for good.
+        So an unfinished join is kept wanted, and waited for here.
+        """
+        coordinator = self._consumer._coordinator
+        if coordinator.rejoining:
+            coordinator.request_rejoin()
+        with self._discarding_on_error():
+            coordinator.poll(timeout_ms=_JOIN_WAIT_MS)
+
+    @contextmanager
+    def _discarding_on_error(self) -> Iterator[None]:
+        try:
+            with explained(self._config):
+                yield
+        except UnavailableError:
+            self.close()
+            raise
 
     def _seek_new_partitions(self) -> None:
         if self._rebalance.raised.is_set():

@@ -41,6 +41,9 @@ class SqliteLog:
         # Released records leave gaps, which readers pass over, so a span always starts at zero.
         return {Partition(selection.stream, 0): Span(0, _end(self._database, selection.stream))}
 
+    def partition_number(self, key: str, count: int) -> int:
+        return 0
+
     def reader(
         self, selection: Selection, locate: Locate, *, shared: bool = False
     ) -> "SqliteReader":

@@ -61,7 +61,17 @@ def service_status(backend: Backend, now: float) -> ServiceStatus:
     workers = presence.live_workers(store, now)
     lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
     rejections = rejection_counts(store)
-    topics = [topic_status(topic, lag, rejections) for topic in list_topics(store)]
+    stream = backend.log.streams.documents
+    count = sum(partition.stream == stream for partition in lag)
+
+    def placed(topic: Topic) -> Topic:
+        """A topic that has had no document yet waits where `publish` would put one."""
+        if topic.partition:
+            return topic
+        number = backend.log.partition_number(topic.name, count)
+        return msgspec.structs.replace(topic, partition=Partition(stream, number))
+
+    topics = [topic_status(placed(topic), lag, rejections) for topic in list_topics(store)]
     return ServiceStatus(len(workers), sum(lag.values()), sum(rejections.values()), topics)
 
 
