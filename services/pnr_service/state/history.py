@@ -1,6 +1,7 @@
 """Looking up what a topic has published, and the documents behind it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -8,7 +9,7 @@ import msgspec
 from pnr_service.errors import NotFoundError
 from pnr_service.ports import Store
 from pnr_service.state.layout import TopicKeys
-from pnr_service.state.records import Batch, Body, StoredDocument, decompress
+from pnr_service.state.records import Batch, Body, StoredDocument, Topic, decompress
 from pnr_service.state.topics import require_topic
 from pnr_service.state.transaction import Transaction, consult, unpack
 from pnr_service.stream.composing import Citation, Contender
@@ -60,6 +61,72 @@ def summary_page(store: Store, name: str, *, before: int | None = None, limit: i
         return Page(summaries, batches[limit - 1] if len(batches) > limit else None)
 
     return consult(store, look)
+
+
+def search_summaries(
+    store: Store,
+    name: str,
+    words: str = "",
+    *,
+    nothing_new: bool = True,
+    before: int | None = None,
+    limit: int = 20,
+) -> Page:
+    """Like `summary_page`, with only the summaries that hold all the words, in any letter case."""
+    wanted = words.casefold().split()
+
+    def matches(summary: Summary) -> bool:
+        sources = (sentence.source or "" for sentence in summary.sentences)
+        text = " ".join([summary.text, *summary.keywords, *sources]).casefold()
+        return (nothing_new or summary.status == "update") and all(w in text for w in wanted)
+
+    def look(transaction: Transaction) -> Page:
+        topic = require_topic(transaction, name)
+        newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
+        batches = range(newest, topic.first_batch - 1, -1)
+        summaries = _in_growing_steps(transaction, topic.name, batches, limit + 1)
+        found = list(islice(filter(matches, summaries), limit + 1))
+        return Page(found[:limit], found[limit - 1].batch if len(found) > limit else None)
+
+    return consult(store, look)
+
+
+def next_summary(
+    store: Store, name: str, after_batch: int, *, nothing_new: bool
+) -> tuple[Topic, Summary | None]:
+    """The header, and the first retained summary after a batch."""
+
+    def look(transaction: Transaction) -> tuple[Topic, Summary | None]:
+        topic = require_topic(transaction, name)
+        batches = range(max(after_batch + 1, topic.first_batch), topic.last_batch + 1)
+        summaries = _in_growing_steps(transaction, topic.name, batches, 1)
+        return topic, next((s for s in summaries if nothing_new or s.status == "update"), None)
+
+    return consult(store, look)
+
+
+def recent_batches(store: Store, topics: Sequence[Topic], count: int) -> list[list[Batch]]:
+    """Each topic's latest batches, oldest first, less any that expired since its header was read."""
+    keys = [[TopicKeys(one.name).batch(n) for n in one.retained_batches[-count:]] for one in topics]
+    transaction = Transaction(store)
+    transaction.read(chain.from_iterable(keys))
+    return [[unpack(data, Batch) for data in transaction.read(some) if data] for some in keys]
+
+
+def summaries_at(store: Store, batches: Mapping[str, int]) -> dict[str, Summary]:
+    """One summary of each of these topics, if it is retained."""
+    stored = store.read([TopicKeys(name).summary(number) for name, number in batches.items()])
+    return {
+        name: decompress(data, Summary) for name, data in zip(batches, stored, strict=True) if data
+    }
+
+
+def _in_growing_steps(
+    transaction: Transaction, name: str, batches: range, step: int
+) -> Iterator[Summary]:
+    while batches:
+        yield from read_summaries(transaction, name, batches[:step])
+        batches, step = batches[step:], min(2 * step, 1000)
 
 
 def explain(store: Store, name: str, number: int) -> Explanation:

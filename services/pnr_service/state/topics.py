@@ -11,6 +11,7 @@ from pnr_service.state.feeds import unsubscribe_topic
 from pnr_service.state.layout import TOPICS, TopicKeys
 from pnr_service.state.records import Topic
 from pnr_service.state.transaction import Transaction, transact, unpack
+from pnr_service.state.webhooks import remove_webhook
 from pnr_service.stream import rules
 from pnr_service.stream.documents import check_topic_name
 
@@ -80,6 +81,7 @@ def delete_topic(backend: Backend, name: str) -> None:
         transaction.schedule(topic.name, None)
         transaction.put(keys.deleted, topic.last_batch)
         unsubscribe_topic(transaction, topic.name)
+        remove_webhook(transaction, topic.name)
         return topic
 
     topic = transact(backend.store, decide)
