@@ -62,10 +62,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         try:
             settings = msgspec.convert(fields, type(self), strict=False)
             msgspec.json.encode(settings)
+            _check(settings)
+            # The engine checks the method and the language.
             _ = settings.options
         except ValueError as error:
             raise BadInputError(f"bad setting: {error}") from None
-        _check(settings)
         return settings
 
 
