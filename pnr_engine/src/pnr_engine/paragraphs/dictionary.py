@@ -25,10 +25,14 @@ def find_wordnet() -> Path:
     for place in places:
         if os.access(place / "data.noun", os.R_OK) or zipfile.is_zipfile(place):
             return place
-    problem = f"PNR_WORDNET is {named}, which holds no data.noun" if named else "it was not found"
+    if named:
+        raise WordNetError(
+            f"PNR_WORDNET is {named}, which holds no WordNet (no data.noun). "
+            "Correct it, or unset it and run `pnr wordnet`."
+        )
     raise WordNetError(
-        f"this method needs WordNet, and {problem}. Run `pnr wordnet` to download it, or set "
-        "PNR_WORDNET to the folder of a copy. The default method, `context`, does not need it."
+        "the method `paper` needs WordNet, which is not installed. Run `pnr wordnet`, or set "
+        "PNR_WORDNET to the folder of a copy. The other methods do not need it."
     )
 
 

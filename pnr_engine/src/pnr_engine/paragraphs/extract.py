@@ -1,7 +1,7 @@
 """Keywords and key paragraphs of one article, or of a corpus."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ ARTICLE_KEYWORDS = 10
 
 
 @dataclass(frozen=True)
-class Article:
+class TopicArticle:
     text: str
     title: str = ""
     topic: str = ""
@@ -58,25 +58,29 @@ def key_paragraphs(
     if method != "context":
         if topic is not None or other_topics:
             raise ValueError("only `context` takes term counts: use corpus_key_paragraphs")
-        article = Article(text, title)
+        article = TopicArticle(text, title)
         return corpus_key_paragraphs([article], ratio=ratio, method=method, language=language)[0]
-    _check(ratio, method, language)
+    check_choices(ratio, method, language)
     reading = read(text, title, language)
     here, elsewhere = _stored_rates([topic] if topic else []), _stored_rates(other_topics)
     return _result(reading, by_context(reading, here, elsewhere, ARTICLE_KEYWORDS), ratio)
 
 
 def corpus_key_paragraphs(
-    articles: Iterable[Article],
+    articles: Iterable[TopicArticle],
     *,
     ratio: float = 0.3,
     method: str = "context",
     language: str = "en",
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[KeyParagraphs]:
     """One result for each article, in order. The articles' topics are the paper's domains."""
-    _check(ratio, method, language)
+    check_choices(ratio, method, language)
     corpus = list(articles)
-    readings = [read(article.text, article.title, language) for article in corpus]
+    readings: list[Reading] = []
+    for article in corpus:
+        readings.append(read(article.text, article.title, language))
+        on_progress(len(readings), len(corpus))
     topics = [article.topic for article in corpus]
     if method == "context":
         rankings = _rank_by_context(readings, topics)
@@ -87,9 +91,10 @@ def corpus_key_paragraphs(
     return [_result(*pair, ratio) for pair in zip(readings, rankings, strict=True)]
 
 
-def _check(ratio: float, method: str, language: str) -> None:
+def check_choices(ratio: float, method: str, language: str) -> None:
+    """Raise a `ValueError` that names what cannot be used."""
     if not isinstance(ratio, int | float) or not 0 < ratio <= 1:
-        raise ValueError(f"ratio must be above 0 and at most 1, not {ratio!r}")
+        raise ValueError(f"ratio must be above 0 and at most 1 (0.3 is 30%), not {ratio!r}")
     if method not in PARAGRAPH_METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(PARAGRAPH_METHODS)}")
     check_language(language)

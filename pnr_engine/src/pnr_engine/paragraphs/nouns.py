@@ -1,7 +1,7 @@
 """Which words can be keywords, judged with no tagger and no download."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from pnr_engine.text import term_hash
@@ -10,18 +10,26 @@ FILLER_WEIGHT = 0.2  # not 0: an article may really be about copyright, or a mar
 
 _NOT_A_NOUN_ENDING = re.compile(r".(?:[^e]ed|ing|ly|ous|ive|al|ic|[ai]ble|ful|less|i[sz]es?)$")
 
-# Nouns that turn up in a text on any subject: dates, amounts, titles, and the trade of reporting.
-_ENGLISH_FILLERS = """
-january february march april june july august september october november december jan feb aug sept
-oct nov dec monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
-tonight morning afternoon evening night minute hour day week weekend month year time gmt bst est edt
-one two three four five six seven eight nine ten dozen hundred thousand million billion percent cent
-number lot bit half first second third last next
-thing way fact kind sort part case example point question reason end use need
-everything everyone everybody nothing nobody somebody someone anybody
-people official yes yeah hey oh ok okay etc et al eg ie dr prof sir http https www com org html
-spokesman spokeswoman spokesperson statement correspondent caption photo photograph copyright
-advertisement news reuters ap afp upi xinhua bbc cnn npr bloomberg
+# Kana that spell Japanese particles and endings.
+_HIRAGANA = re.compile("[\u3040-\u309f]")
+
+# Dates, amounts, titles, wire agencies and chatter: never a text's subject.
+_NEVER_KEYWORDS = frozenset(
+    """
+january february april june july august september october november december jan feb mar apr jun jul
+aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday today yesterday
+tomorrow tonight pm gmt bst est edt one two three four five six seven eight nine ten dozen dozens
+hundred hundreds thousand thousands million millions billion billions bn percent lot lots thing
+things everything everyone everybody nothing nobody somebody someone anybody yes yeah hey oh ok okay
+etc et al eg ie dr prof sir rep sen adm http https www html reuters ap afp upi xinhua
+""".split()  # noqa: SIM905 - a list would take a line for each word
+)
+# Nouns that turn up in a text on any subject, and the trade of reporting.
+_FILLERS = """
+march morning afternoon evening night minute hour day week weekend month year time cent number bit
+half first second third last next way fact kind sort part case example point question reason end use
+need people official spokesman spokeswoman spokesperson statement correspondent caption photo
+photograph copyright advertisement news bbc cnn npr bloomberg
 """
 
 
@@ -37,12 +45,16 @@ def _noun_shares() -> dict[str, float]:
         if not line.startswith("#"):
             share, *words = line.split()
             shares.update(dict.fromkeys(words, float(share)))
-    return shares
+    return shares | dict.fromkeys(_NEVER_KEYWORDS, 0.0)
 
 
+@lru_cache(maxsize=20_000)
 def noun_share(word: str, language: str) -> float:
-    """How much of this word's use is as a noun, from 0 to 1. Outside English, all of it."""
-    if len(word) < 2 or word[0].isdigit():
+    """How much of this word's use is as a noun with a subject, from 0 to 1.
+
+    Outside English nothing is known, and every word passes.
+    """
+    if len(word) < 2 or word[0].isdigit() or _HIRAGANA.search(word):
         return 0.0
     if language != "en":
         return 1.0
@@ -50,11 +62,15 @@ def noun_share(word: str, language: str) -> float:
     return _noun_shares().get(word, guessed_noun_share(word))
 
 
+def is_never_a_keyword(word: str, language: str) -> bool:
+    return language == "en" and word.lower() in _NEVER_KEYWORDS
+
+
 def is_never_a_noun(word: str, language: str) -> bool:
-    """True of "New" and "Grand", which are only parts of names, and not of "Ahmed"."""
+    """Even with a capital. True of "Monday", and of "New", which is only part of a name."""
     return language == "en" and _noun_shares().get(word.lower()) == 0
 
 
 @cache
 def filler_terms(language: str) -> frozenset[int]:
-    return frozenset(map(term_hash, _ENGLISH_FILLERS.split() if language == "en" else []))
+    return frozenset(map(term_hash, _FILLERS.split() if language == "en" else []))

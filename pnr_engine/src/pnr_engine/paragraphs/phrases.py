@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pnr_engine.paragraphs.nouns import filler_terms, is_never_a_noun, noun_share
+from pnr_engine.paragraphs.nouns import (
+    filler_terms,
+    is_never_a_keyword,
+    is_never_a_noun,
+    noun_share,
+)
 from pnr_engine.paragraphs.spelling import Speller, Written
-from pnr_engine.text import term_hash
+from pnr_engine.text import is_content, term_hash
 from pnr_engine.text.terms import Indices, Terms
 
 _EXAMPLES = 8  # occurrences of a term that decide its phrase
 _REACH = 3  # words that a phrase may add to its term
 _USUAL_SHARE = 0.7  # of a term's occurrences, for a neighbour to belong to its phrase
+_FILLER_USES = 3  # below this, a word like "photo" is not what a text is about
 _LINK = term_hash("of")
 # What stands before an author's name.
 _CREDIT = re.compile(r"(?:^|[(|] ?)(?:\w+ing by|By|BY):? (?:[A-Z][\w.'’-]* (?:and )?){0,5}$")
@@ -30,7 +36,8 @@ def choose_phrases(
     chosen: list[_Phrase] = []
     told: set[int] = set()
     for positions in candidates:
-        if speller.terms.item(positions[0]) in told:
+        term = speller.terms.item(positions[0])
+        if term in told or (len(positions) < _FILLER_USES and term in filler_terms(language)):
             continue
         sample = positions[:: 1 + (len(positions) - 1) // _EXAMPLES].tolist()
         if phrase := _phrase(speller, sample, told, language):
@@ -70,6 +77,8 @@ def _phrase(
     fillers = filler_terms(language)
     right, ahead = _reach(speller.terms, positions, 1, len(positions), told, fillers)
     left, around = _reach(speller.terms, ahead, -1, len(positions), told, fillers)
+    if len(positions) == 1:
+        left, right = _rest_of_name(speller, positions[0], language)
     shapes = {(left, right): around, (0, right): ahead, (left, 0): around, (0, 0): positions}
     for (before, after), sharing in shapes.items():
         written = speller.example(sharing, before, after)
@@ -106,6 +115,29 @@ def _reach(
     return reach, positions
 
 
+def _rest_of_name(speller: Speller, position: int, language: str) -> tuple[int, int]:
+    """The reach of a name that occurs once, such as "New England": only capitals show it."""
+
+    def is_name(left: int, right: int) -> bool:
+        written = speller.example([position], left, right)
+        if written is None or not all(word[0].isupper() for word in written.words):
+            return False
+        if any(is_never_a_keyword(word, language) for word in written.words):
+            return False
+        if left and written.opens_sentence and not is_never_a_noun(written.words[0], language):
+            return False
+        return bool(
+            is_content(speller.terms[position - left : position + right + 1]).sum() > left + right
+        )
+
+    left = right = 0
+    while left + right < _REACH and is_name(left, right + 1):
+        right += 1
+    while left + right < _REACH and is_name(left + 1, right):
+        left += 1
+    return left, right
+
+
 def _is_noun_phrase(written: Written, language: str) -> bool:
     first, last = written.words[0], written.words[-1]
     if len(written.words) == 1:
@@ -113,5 +145,7 @@ def _is_noun_phrase(written: Written, language: str) -> bool:
             return not is_never_a_noun(last, language)
         return noun_share(last, language) > 0.25
     if first[0].isdigit() or len(written.words) > 1 + _REACH:
+        return False
+    if any(is_never_a_keyword(word, language) for word in (first, last)):
         return False
     return (first[0].isupper() and last[0].isupper()) or noun_share(last, language) >= 0.5

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.paragraphs.nouns import noun_share
+from pnr_engine.paragraphs.nouns import is_never_a_keyword, noun_share
 from pnr_engine.paragraphs.spelling import word_spans
 from pnr_engine.text import (
     Analysis,
@@ -65,10 +66,9 @@ def read(text: str, title: str, language: str) -> Reading:
     gaps: list[str] = []
     for sentence, count in zip(sentences, analysis.lengths.tolist(), strict=True):
         spans = word_spans(sentence, count)
-        words += (sentence[start:end] for start, end in spans)
+        words += [intern(sentence[start:end]) for start, end in spans]
         gaps += (sentence[end:start] for (_, end), (start, _) in pairwise([(0, 0), *spans]))
-    is_name = _names(analysis, words)
-    shares = {word: noun_share(word, language) for word in set(words)}
+    is_name = _names(analysis, words, language)
     return Reading(
         language=language,
         title=Analysis.of_sentences([title], language),
@@ -79,7 +79,8 @@ def read(text: str, title: str, language: str) -> Reading:
         words=words,
         gaps=gaps,
         is_name=is_name,
-        noun_shares=np.array([shares[word] for word in words]) * is_content(analysis.terms),
+        noun_shares=np.array([noun_share(word, language) for word in words])
+        * is_content(analysis.terms),
     )
 
 
@@ -91,10 +92,13 @@ def _runs(paragraph: str, sentences: list[str]) -> tuple[list[str], list[list[st
     return [paragraph[start:end].strip() for start, end in pairwise(cuts)], groups
 
 
-def _names(analysis: Analysis, words: list[str]) -> NDArray[np.bool_]:
+def _names(analysis: Analysis, words: list[str], language: str) -> NDArray[np.bool_]:
     """Capitalised words whose term mostly has a capital inside sentences too."""
-    capital = np.array([word[0].isupper() and len(word) > 1 for word in words], dtype=bool)
+    capitalised = {word for word in set(words) if word[0].isupper() and len(word) > 1}
+    capitalised -= {word for word in capitalised if is_never_a_keyword(word, language)}
+    capital = np.array([word in capitalised for word in words], dtype=bool)
     inside = np.arange(len(words)) > analysis.offsets[analysis.rows]
     _, term = np.unique(analysis.terms, return_inverse=True)
     votes = np.bincount(term, weights=np.where(capital, 1, -1) * inside)
-    return np.logical_and(capital & is_content(analysis.terms), votes[term] > 0)
+    capital &= is_content(analysis.terms) & (votes[term] > 0)
+    return capital

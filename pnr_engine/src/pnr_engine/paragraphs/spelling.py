@@ -18,9 +18,11 @@ _MARKS = "\xad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0970-\
 _NOT_PLAIN = re.compile("[^\0-\x7f‘’“”–—…£€]")
 _BLANK_SIGNS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
 _LONG_SENTENCE_WORDS = 200
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
 # As in `tokenise`, Han and kana give overlapping pairs.
 _WORD = re.compile(
-    f"((?:[^\\W_{UNSPACED}]+|[{_MARKS}])+)|(?=([{UNSPACED}]{{2}})).|(?<![{UNSPACED}])([{UNSPACED}])"
+    rf"([^\W_{UNSPACED}]+(?:[{_MARKS}]+[^\W_{UNSPACED}]*)*)"
+    f"|(?=([{UNSPACED}]{{2}})).|(?<![{UNSPACED}])([{UNSPACED}])"
 )
 _PHRASE_BREAK = re.compile(r"[,;:!?()\[\]\"“”/|—–]|--| - |\w{3}\. ")
 LONGEST_KEYWORD_CHARACTERS = 60
@@ -28,6 +30,8 @@ LONGEST_KEYWORD_CHARACTERS = 60
 
 def word_spans(sentence: str, count: int) -> list[Span]:
     """Where each of the sentence's `count` terms is written."""
+    if sentence.isascii():
+        return [word.span() for word in _ASCII_WORD.finditer(sentence)]
     spans = [word.span(word.lastindex or 0) for word in _WORD.finditer(sentence)]
     if len(spans) == count:
         return spans

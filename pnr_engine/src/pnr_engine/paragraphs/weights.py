@@ -60,4 +60,5 @@ def _in_brackets(reading: Reading) -> Flags:
 def _in_addresses(reading: Reading) -> Flags:
     """Words joined by a bare dot or @ are parts of links and mail addresses."""
     joined = np.array([gap in (".", "@", "://") for gap in reading.gaps], bool)
-    return np.logical_or(joined, np.roll(joined, -1), dtype=bool)
+    joined |= np.roll(joined, -1)
+    return joined
