@@ -106,7 +106,7 @@ def next_summary(
 
 
 def recent_batches(store: Store, topics: Sequence[Topic], count: int) -> list[list[Batch]]:
-    """Each topic's latest batches, oldest first, less any that expired since its header was read."""
+    """Each topic's latest batches, oldest first, less any that have just expired."""
     keys = [[TopicKeys(one.name).batch(n) for n in one.retained_batches[-count:]] for one in topics]
     transaction = Transaction(store)
     transaction.read(chain.from_iterable(keys))
