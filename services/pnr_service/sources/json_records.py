@@ -8,10 +8,14 @@ from typing import TextIO
 from pnr_service.sources.records import Outcome, Source, line_span
 from pnr_service.stream.documents import MAX_DOCUMENT_BYTES
 
+# A comment line, or the fence of a block pasted from Markdown.
+REMARK = r"(?:```|//|#)[^\n]*+"
+
 _CHUNK_CHARACTERS = 2**20
 # Brackets, commas and strings passed in search of a broken record's end.
 _MOST_MARKS = 1_000_000
-_BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*+")
+_BETWEEN_RECORDS = re.compile(rf"(?:[\s,\ufeff]++|{REMARK})*+")
+_NO_RECORD = re.compile(rf"\s*+(?:{REMARK}\s*+)?")
 _PLAIN = re.compile(r'[^][{}",]*+')
 # A line break ends a string too, so that one lost quote does not turn the rest inside out.
 _STRING_BODY = re.compile(r'(?:[^"\\\n]++|\\.)*+', re.DOTALL)
@@ -29,7 +33,7 @@ def bounded_lines(text: TextIO, limit: int) -> Iterator[str]:
 
 def read_json_lines(text: TextIO, source: Source) -> Iterator[Outcome]:
     for number, line in enumerate(bounded_lines(text, MAX_DOCUMENT_BYTES), 1):
-        if len(line) > MAX_DOCUMENT_BYTES + 1 or not line.isspace():
+        if len(line) > MAX_DOCUMENT_BYTES + 1 or not _NO_RECORD.fullmatch(line):
             yield source.accept_json(line.removesuffix("\n"), f"line {number}")
 
 

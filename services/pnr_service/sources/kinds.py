@@ -3,16 +3,19 @@
 import re
 from typing import Literal
 
+from pnr_service.sources.json_records import REMARK
 from pnr_service.sources.tables import find_header
 
 Kind = Literal["json-lines", "json", "table", "feed", "opml", "html", "text", "binary"]
 
 HEAD_BYTES = 65_536
+_LONGEST_NAME = 50
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _TABLE_SUFFIXES = {".csv", ".tsv"}
 _FEED_SUFFIXES = {".rss", ".atom", ".rdf", ".xml"}
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
 
+_REMARKS = re.compile(rf"(?:{REMARK}\s*+)++")
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:\w+:)?([a-z]\w*+)[\s/>]", re.DOTALL | re.IGNORECASE)
 _FEED_ROOT = re.compile(r"<(?:rss\s+(?:version|xmlns)|feed\s+xml|rdf:RDF\s)")
 _JSON_FEED = re.compile(
@@ -25,9 +28,11 @@ _JSON_START = re.compile(r'\[\s*+(?:[{\]]|\Z)|\{\s*+["\'}]')
 def tell_kind(head: str, suffix: str = "") -> Kind:
     head = head.lstrip("\ufeff")
     start = head.lstrip()
+    if (remarks := _REMARKS.match(start)) and _JSON_START.match(start, remarks.end()):
+        start = start[remarks.end() :]
     lines = [line.strip() for line in start.split("\n") if line.strip()]
     objects = sum(line.startswith('{"') for line in lines)
-    if "\0" in head and not objects:
+    if _is_binary(head) and not objects:
         return "binary"
     if start.startswith("<") and (kind := _markup_kind(start)):
         return kind
@@ -35,7 +40,7 @@ def tell_kind(head: str, suffix: str = "") -> Kind:
         return _json_kind(start, lines)
     if objects and (suffix in _JSON_SUFFIXES or objects * 2 >= len(lines)):
         return "json-lines"
-    if suffix in _TABLE_SUFFIXES or ((header := find_header(head)) and header.known > 1):
+    if suffix in _TABLE_SUFFIXES or _has_header(head):
         return "table"
     if suffix in _JSON_SUFFIXES:
         return "json-lines"
@@ -43,6 +48,17 @@ def tell_kind(head: str, suffix: str = "") -> Kind:
     if suffix in _FEED_SUFFIXES and _FEED_ROOT.search(start):
         return "feed"
     return "html" if suffix in _HTML_SUFFIXES else "text"
+
+
+def _is_binary(head: str) -> bool:
+    """A stray zero in otherwise sound text does not count."""
+    return "\0" in head and ("\ufffd" in head or head.count("\0") > len(head) // 50)
+
+
+def _has_header(head: str) -> bool:
+    """Prose too may list "title, date, text", but seldom with only short phrases around."""
+    header = find_header(head)
+    return bool(header and header.known > 1 and max(map(len, header.names)) <= _LONGEST_NAME)
 
 
 def _markup_kind(start: str) -> Kind | None:

@@ -43,6 +43,12 @@ class Header(NamedTuple):
     def known(self) -> int:
         return len(_KNOWN.intersection(self.names))
 
+    @property
+    def likelihood(self) -> tuple[int, bool, bool]:
+        """Rows above the header, such as "Title,Harbour news", name a known column too."""
+        names = set(self.names)
+        return self.known, bool(names & _CONTENT), bool(names & _CONTENT - {"title"})
+
 
 def find_header(head: str) -> Header | None:
     """The first line that names the most known columns, under the separator that does so."""
@@ -53,7 +59,7 @@ def find_header(head: str) -> Header | None:
         for separator in declared[1] if declared else ",;\t|":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             header = Header(number, separator, _column_names(cells))
-            if header.known > (best.known if best else 0):
+            if header.known and (not best or header.likelihood > best.likelihood):
                 best = header
         if best and best.known > 1 and _CONTENT.intersection(best.names):
             break
@@ -69,7 +75,7 @@ def read_table(text: TextIO, header: Header, source: Source) -> Iterator[Outcome
         place = line_span(row.line, row.line + len(row.lines) - 1)
         if row.fault:
             yield source.refuse(row.fault, "".join(row.lines), place)
-        elif "".join(row.cells).strip() and not _repeats(header, row.cells):
+        elif "".join(row.cells).strip() not in ("", "```") and not _repeats(header, row.cells):
             yield _accept(row, header, source)
 
 

@@ -50,6 +50,9 @@ LAYOUTS = {
     "array, an item a line": "[" + LINES.replace("\n", ",\n") + "]",
     "arrays, one a line": "\n".join(json.dumps([record]) for record in RECORDS),
     "objects, pretty": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+    "lines, commented": f"# Harbour news\n{LINES}// the end\n",
+    "array, fenced": f"```json\n{json.dumps(RECORDS, indent=2)}\n```\n",
+    "table, fenced": f"```csv\n{table()}```\n",
     "commas": table(),
     "semicolons": table(";"),
     "tabs": table("\t"),
@@ -154,6 +157,11 @@ def test_quotes_are_plain_characters_in_unquoted_tsv():
     assert outline(outcomes) == ['"No," she said.', '"Open', "Three."]
 
 
+def test_rows_above_a_sparse_header_are_not_taken_for_it():
+    content = "Date,2026-03-02\nTitle,Harbour news\n\nreporter,text\nAnn,Fire.\n"
+    assert outline(read(content, ".csv")) == ["Fire."]
+
+
 def test_an_unquoted_separator_does_not_shorten_the_text():
     rejection, second = read("id,text\n1,Fire, then smoke.\n2,Two.\n")
     assert "3 fields but the header has 2" in rejection.cause
@@ -202,6 +210,10 @@ def test_another_encoding_needs_its_name(content, encoding):
     [
         "A fire closed the quay.\n\nNobody was hurt.",
         "Title\nText, title and date were all wrong.",
+        "Each form asks for a title, date, source, and whatever else the harbour office thinks of "
+        "on the day.",
+        "# Fire\n\n[Photo] The quay is open.",
+        "A stray \0 is no reason to take all of this text for binary data.",
         "[Update] The quay is open.",
         "{sic} The quay is open.",
         "<3 hours after the fire, the quay is open.",
