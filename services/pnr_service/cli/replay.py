@@ -9,6 +9,7 @@ from pnr_service.adapters.backends import open_embedded
 from pnr_service.cli.flags import Format, file_flags, format_flag, with_settings
 from pnr_service.cli.output import print_summary
 from pnr_service.cli.reading import read_input, report_rejection
+from pnr_service.cli.serve import address_flags, serve_demo
 from pnr_service.cli.terminal import REJECTED_EXIT, note, progress
 from pnr_service.stream.messages import Rejection
 
@@ -45,9 +46,22 @@ def replay(
 
 
 @click.command()
+@click.option("--serve", is_flag=True, help="Play it into the dashboard instead.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 3600),
+    default=60,
+    show_default=True,
+    help="With --serve: how long the story takes.",
+)
+@address_flags
 @format_flag
-def demo(output_format: Format) -> None:
+def demo(serve: bool, output_format: Format, **serving: Any) -> None:
     """Play an invented news story, and print each update."""
+    if serve:
+        with closing(open_embedded(None)) as scratch:
+            serve_demo(scratch, **serving)
+        return
     from pnr_service.sources.demo import DEMO_INTRODUCTION, DEMO_SETTINGS, demo_documents
     from pnr_service.worker import replaying
 

@@ -1,20 +1,24 @@
 """`pnr topic`: settings, kept in the store so that all workers agree."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 import msgspec
 
+from pnr_service.cli.config import secret, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import print_json, print_table
-from pnr_service.cli.terminal import counted, note
+from pnr_service.cli.terminal import counted, note, warn
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
 from pnr_service.state import topics
 from pnr_service.state.transaction import Transaction, transact
+from pnr_service.state.webhooks import list_webhooks, read_webhook
+from pnr_service.stream.dates import format_instant
 
 if TYPE_CHECKING:
     from pnr_service.state.records import Topic
@@ -30,11 +34,54 @@ def topic() -> None:
 @topic.command("set")
 @click.argument("name")
 @with_settings
+@click.option("--webhook", "url", metavar="URL", help="Post each update here. '' removes it.")
+@click.option(
+    "--webhook-format",
+    "format",
+    type=click.Choice(["json", "slack"], case_sensitive=False),
+    help="The summary itself, or a Slack message.  [default: json]",
+)
+@click.option(
+    "--webhook-nothing-new/--no-webhook-nothing-new",
+    "nothing_new",
+    default=None,
+    help="Also post batches with no news.",
+)
+@click.option("--new-webhook-secret", is_flag=True, help="Make and print a new signing secret.")
+@setting("--allow-private", is_flag=True, help="Let the webhook be at a private address.")
 @format_flag
 @with_backend
-def set_topic(backend: Backend, name: str, changes: dict[str, Any], output_format: Format) -> None:
-    """Change the settings given, and leave the others. Creates the topic."""
-    _print_settings(topics.configure(backend.store, name, changes), output_format)
+def set_topic(
+    backend: Backend,
+    name: str,
+    changes: dict[str, Any],
+    new_webhook_secret: bool,
+    allow_private: bool,
+    output_format: Format,
+    **webhook_flags: object,
+) -> None:
+    """Change the settings given, and leave the others. Creates the topic.
+
+    A new webhook's signing secret is PNR_WEBHOOK_SECRET, or else is made and printed once.
+    """
+    webhook = {field: value for field, value in webhook_flags.items() if value is not None}
+    if allow_private and webhook.get("url"):
+        webhook["allow_private"] = True
+
+    def decide(transaction: Transaction) -> tuple["Topic", str | None]:
+        changed = topics.change_settings(transaction, name, changes)
+        if not (webhook or new_webhook_secret):
+            return changed, None
+        from pnr_service.monitor.webhooks.targets import change_webhook, new_secret
+
+        made = new_secret() if new_webhook_secret else None
+        given = made or secret("webhook_secret")
+        return changed, change_webhook(transaction, changed, webhook, given) or made
+
+    changed, made = transact(backend.store, decide)
+    _print_settings(backend, changed, output_format)
+    if made:
+        _tell_secret(changed.name, made)
 
 
 @topic.command()
@@ -43,7 +90,7 @@ def set_topic(backend: Backend, name: str, changes: dict[str, Any], output_forma
 @with_backend
 def show(backend: Backend, name: str, output_format: Format) -> None:
     """Print a topic's settings."""
-    _print_settings(topics.require_topic(Transaction(backend.store), name), output_format)
+    _print_settings(backend, topics.require_topic(Transaction(backend.store), name), output_format)
 
 
 @topic.command("list")
@@ -51,7 +98,7 @@ def show(backend: Backend, name: str, output_format: Format) -> None:
 @with_backend
 def list_topics(backend: Backend, output_format: Format) -> None:
     """Print every topic with its main settings."""
-    found = [_settings(one) for one in topics.list_topics(backend.store)]
+    found = _settings(backend, topics.list_topics(backend.store))
     if not found:
         note("There are no topics yet. `pnr publish` or `pnr topic set` makes one.")
     elif output_format == "jsonl":
@@ -67,7 +114,7 @@ def list_topics(backend: Backend, output_format: Format) -> None:
 @click.argument("name")
 @with_backend
 def delete(backend: Backend, name: str) -> None:
-    """Remove a topic with its documents, summaries and feeds.
+    """Remove a topic with its documents, summaries, feeds and webhook.
 
     Only its last batch number is kept. Summaries that were sent stay in Kafka.
     """
@@ -80,11 +127,14 @@ def delete(backend: Backend, name: str) -> None:
 @click.option("--format", type=click.Choice(["jsonl"]), expose_value=False, hidden=True)
 @with_backend
 def export(backend: Backend, names: Sequence[str]) -> None:
-    """Print the settings of these topics, or of all, as JSON Lines for `import`."""
+    """Print the settings of these topics, or of all, as JSON Lines for `import`.
+
+    A webhook's signing secret is left out, and so is any secret in its URL.
+    """
     transaction = Transaction(backend.store)
     chosen = [topics.require_topic(transaction, name) for name in names]
-    for one in chosen or topics.list_topics(backend.store):
-        print_json(_settings(one))
+    for settings in _settings(backend, chosen or topics.list_topics(backend.store)):
+        print_json(settings)
 
 
 @topic.command("import")
@@ -94,18 +144,40 @@ def import_topics(backend: Backend, file: BinaryIO) -> None:
     """Apply exported settings: all of them, or on any error none."""
     entries = list(_entries(file.read()))
 
-    def decide(transaction: Transaction) -> None:
+    def decide(transaction: Transaction) -> list[Callable[[], None]]:
+        remarks = []
         for number, entry in enumerate(entries, 1):
             try:
                 if not isinstance(entry, dict) or not isinstance(entry.get("topic"), str):
                     raise BadInputError('each entry must be an object with a "topic"')
-                changes = {name: value for name, value in entry.items() if name != "topic"}
-                topics.change_settings(transaction, entry["topic"], changes)
+                changes = {k: v for k, v in entry.items() if k not in ("topic", "webhook")}
+                changed = topics.change_settings(transaction, entry["topic"], changes)
+                if "webhook" in entry:
+                    remarks += _import_webhook(transaction, changed, entry["webhook"])
             except BadInputError as error:
                 raise BadInputError(f"entry {number}: {error}; nothing was imported") from None
+        return remarks
 
-    transact(backend.store, decide)
+    for remark in transact(backend.store, decide):
+        remark()
     note(f"Imported {counted(len(entries), 'topic')}.")
+
+
+def _import_webhook(
+    transaction: Transaction, one: "Topic", given: object
+) -> list[Callable[[], None]]:
+    """Returns what to tell the user once the import has been committed."""
+    from pnr_service.monitor.webhooks.targets import HiddenUrlError, as_changes, change_webhook
+
+    try:
+        made = change_webhook(transaction, one, as_changes(given), secret("webhook_secret"))
+    except HiddenUrlError as error:
+        return [partial(warn, f"{one.name}: {error} to `pnr topic set --webhook`")]
+    return [partial(_tell_secret, one.name, made)] if made else []
+
+
+def _tell_secret(name: str, made: str) -> None:
+    note(f"The webhook of {name} is signed with this secret, which is not shown again: {made}")
 
 
 def _entries(data: bytes) -> Iterator[object]:
@@ -118,17 +190,33 @@ def _entries(data: bytes) -> Iterator[object]:
         raise BadInputError(f"cannot read the settings: {error}") from None
 
 
-def _settings(one: "Topic") -> dict[str, object]:
-    return {"topic": one.name} | msgspec.structs.asdict(one.settings)
+def _settings(backend: Backend, chosen: Sequence["Topic"]) -> list[dict[str, Any]]:
+    webhooks = {
+        one.topic: {"webhook": msgspec.structs.asdict(one.target.shown())}
+        for one in list_webhooks(backend.store)
+    }
+    return [
+        {"topic": one.name} | msgspec.structs.asdict(one.settings) | webhooks.get(one.name, {})
+        for one in chosen
+    ]
 
 
 def _shown(value: object) -> object:
     return "-" if value is None else value
 
 
-def _print_settings(one: "Topic", output_format: Format) -> None:
+def _print_settings(backend: Backend, one: "Topic", output_format: Format) -> None:
+    [settings] = _settings(backend, [one])
     if output_format == "jsonl":
-        print_json(_settings(one))
-    else:
-        rows = ((name.replace("_", "-"), _shown(value)) for name, value in _settings(one).items())
-        print_table(("setting", "value"), rows, output_format)
+        print_json(settings)
+        return
+    if webhook := read_webhook(backend.store, one.name):
+        settings |= {f"webhook_{name}": value for name, value in settings.pop("webhook").items()}
+        state = f"done up to batch {webhook.position} of {one.last_batch}"
+        if webhook.failing_since:
+            state += (
+                f"; failing since {format_instant(webhook.failing_since)}: {webhook.last_error}"
+            )
+        settings["webhook_state"] = state
+    rows = ((name.replace("_", "-"), _shown(value)) for name, value in settings.items())
+    print_table(("setting", "value"), rows, output_format)

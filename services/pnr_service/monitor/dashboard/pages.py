@@ -1,0 +1,134 @@
+"""The pages that only read."""
+
+import heapq
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from starlette.responses import Response
+
+from pnr_service.monitor.dashboard import charts
+from pnr_service.monitor.dashboard.overview import overview
+from pnr_service.monitor.events import format_cursor
+from pnr_service.monitor.marking import Marker
+from pnr_service.monitor.rendering import render
+from pnr_service.monitor.site import DocumentId, Site, TheSite, TopicName
+from pnr_service.monitor.sourcing import source_article
+from pnr_service.state import digests, history
+from pnr_service.state.feeds import list_feeds
+from pnr_service.state.presence import live_workers
+from pnr_service.state.records import Topic
+from pnr_service.state.rejected import list_rejections
+from pnr_service.state.status import rejection_counts, topic_status
+from pnr_service.state.topics import require_topic
+from pnr_service.state.transaction import Transaction
+from pnr_service.state.webhooks import read_webhook
+from pnr_service.stream.catching_up import parse_since
+
+router = APIRouter()
+
+Search = Annotated[str, Query(max_length=200)]
+
+_CHART_BATCHES = 40
+_REJECTIONS_SHOWN = 100
+
+
+@router.get("/")
+def front_page(
+    request: Request,
+    site: TheSite,
+    q: Search = "",
+    attention: bool = False,
+    page: Annotated[int, Query(ge=1)] = 1,
+) -> Response:
+    cursor = _cursor(site)
+    view = overview(site.backend, time.time(), q, attention, page)
+    return render(request, "overview.html", view=view, q=q, attention=attention, cursor=cursor)
+
+
+@router.get("/topics/{topic}")
+def topic_page(
+    request: Request, site: TheSite, name: TopicName, q: Search = "", before: int | None = None
+) -> Response:
+    cursor, store = _cursor(site), site.store
+    topic = header(site, name)
+    [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
+    return render(
+        request,
+        "topic.html",
+        cursor=cursor,
+        topic=topic,
+        state=topic_status(topic, {}, rejection_counts(store)),
+        page=history.search_summaries(store, name, q, before=before),
+        q=q,
+        before=before,
+        activity=charts.activity(batches, _CHART_BATCHES),
+        workers=len(live_workers(store, time.time())),
+        feeds=list_feeds(store, name),
+        webhook=read_webhook(store, name),
+        atom_key=site.access.atom_key(name),
+    )
+
+
+@router.get("/topics/{topic}/preview")
+def preview_page(request: Request, site: TheSite, name: TopicName) -> Response:
+    found = digests.preview(site.store, name)
+    summary = found.summary if found else None
+    return render(request, "preview.html", topic=header(site, name), summary=summary)
+
+
+@router.get("/topics/{topic}/catch-up")
+def catch_up_page(
+    request: Request, site: TheSite, name: TopicName, since: str = "", after_batch: int = 0
+) -> Response:
+    instant = parse_since(since, time.time()) if since.strip() else None
+    summary = digests.catch_up(site.store, name, since=instant, after_batch=after_batch)
+    return render(request, "catch_up.html", topic=header(site, name), summary=summary, since=since)
+
+
+@router.get("/topics/{topic}/batches/{number}")
+def batch_page(request: Request, site: TheSite, name: TopicName, number: int) -> Response:
+    found = history.explain(site.store, name, number)
+    rows = list(zip(found.candidates, charts.rank_bars(found.candidates), strict=True))
+    return render(request, "batch.html", topic=header(site, name), found=found, rows=rows)
+
+
+@router.get("/topics/{topic}/documents/{id:path}")
+def document_page(
+    request: Request,
+    site: TheSite,
+    name: TopicName,
+    document_id: DocumentId,
+    batch: int | None = None,
+) -> Response:
+    article = source_article(site.store, name, document_id, batch)
+    summary = history.summaries_at(site.store, {name: article.batch}).get(name)
+    sentences = summary.sentences if summary else []
+    quoted = [sentence.text for sentence in sentences if sentence.document == document_id]
+    return render(
+        request,
+        "document.html",
+        topic=header(site, name),
+        article=article,
+        key_indexes={paragraph.index for paragraph in article.paragraphs},
+        is_closed=summary is not None,
+        has_quotes=bool(quoted),
+        mark_quotes=Marker(quoted),
+        mark_keywords=Marker(article.keywords),
+    )
+
+
+@router.get("/rejected")
+def rejected_page(request: Request, site: TheSite, topic: str = "") -> Response:
+    matching = (one for one in list_rejections(site.backend) if not topic or one.topic == topic)
+    latest = heapq.nlargest(_REJECTIONS_SHOWN, matching, key=lambda one: one.time)
+    return render(request, "rejected.html", name=topic, rejections=latest)
+
+
+def header(site: Site, name: str) -> Topic:
+    return require_topic(Transaction(site.store), name)
+
+
+def _cursor(site: Site) -> str:
+    """Taken before the store is read: a summary that the page lacks is then sure to follow it."""
+    return format_cursor(site.hub.head)

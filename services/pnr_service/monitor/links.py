@@ -1,0 +1,31 @@
+"""Addresses of topics and documents. Each survives browsers and proxies, whatever the name."""
+
+import re
+from urllib.parse import quote, unquote, urlencode
+
+from starlette.datastructures import QueryParams
+
+# Stands in the path for a name that is given as ?topic= or ?id=.
+PLACEHOLDER = "-"
+# Browsers resolve dot segments, and proxies decode or refuse these characters.
+_FRAGILE = re.compile(r"^\.\.?$|[/\\%;]")
+
+
+def topic_link(name: str, rest: str = "", **query: object) -> str:
+    if _FRAGILE.search(name):
+        return with_query(f"/topics/{PLACEHOLDER}{rest}", topic=name, **query)
+    return with_query(f"/topics/{quote(name, safe='')}{rest}", **query)
+
+
+def document_link(topic: str, document_id: str, batch: int | None = None) -> str:
+    return topic_link(topic, f"/documents/{PLACEHOLDER}", id=document_id, batch=batch)
+
+
+def with_query(path: str, /, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def named(segment: str, query: QueryParams, parameter: str) -> str:
+    """The name in the query or else in a path segment, which routing has left encoded."""
+    return query.get(parameter) or unquote(segment)

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="{{ topic.settings.language }}">
+  <id>urn:pnr:topic:{{ feed_id }}</id>
+  <title type="text">{{ topic.name }}</title>
+  <subtitle type="text">{{ topic.settings.query or "Only what is new" }}</subtitle>
+  <updated>{{ updated }}</updated>
+  <author><name>PNR</name></author>
+  <generator version="{{ version }}">PNR</generator>
+  <link rel="self" type="application/atom+xml" href="{{ base }}{{ topic_link(topic.name, '/feed.atom', **query) }}"/>
+  <link rel="alternate" type="text/html" href="{{ base }}{{ topic_link(topic.name) }}"/>
+  {% for summary, updated in entries %}
+  <entry>
+    <id>urn:pnr:summary:{{ summary.id }}</id>
+    <title type="text">{{ summary.sentences[0].text|truncate(140, end="…") if summary.sentences else "Nothing new" }}</title>
+    <updated>{{ updated }}</updated>
+    <link rel="alternate" type="text/html" href="{{ base }}{{ topic_link(topic.name, '/batches/%d' % summary.batch) }}"/>
+    {% for word in summary.keywords %}
+    <category term="{{ word }}"/>
+    {% endfor %}
+    <content type="html">{% filter forceescape %}
+      {% for sentence in summary.sentences %}
+      <p>{{ sentence.text }} ({% if sentence.url|safe_link %}<a href="{{ sentence.url }}">{{ sentence|credit }}</a>{% else %}{{ sentence|credit }}{% endif %})</p>
+      {% if sentence.revises %}<blockquote><p>Before: {{ sentence.revises.text }}</p></blockquote>{% endif %}
+      {% endfor %}
+      <p><small>{{ summary.window|span(topic.settings.timezone) }} · {{ summary.counts.documents|counted("document") }}</small></p>
+    {% endfilter %}</content>
+  </entry>
+  {% endfor %}
+</feed>

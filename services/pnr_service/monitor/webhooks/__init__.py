@@ -1,0 +1,1 @@
+"""Sending each topic's summaries to its webhook."""
