@@ -64,6 +64,7 @@ def worker(
     recovery: Recovery | None = "rebuild" if rebuild else "resume" if resume else None
     configure_logging(log_format)
     stop = stop_on_signal()
+    from pnr_service.monitor.webhooks.delivery import Courier, delivering
     from pnr_service.worker import draining, running
     from pnr_service.worker.metrics import Metrics
     from pnr_service.worker.probes import serving_probes
@@ -75,6 +76,7 @@ def worker(
         if metrics_port:
             stack.enter_context(serving_probes(metrics, metrics_host, metrics_port))
         if not drain:
+            stack.enter_context(delivering(backend.store))
             logger.info("reading %s", backend.log.streams.documents)
             running.run_worker(backend, stop, pattern=pattern, observer=metrics, recovery=recovery)
             logger.info("stopped")
@@ -92,6 +94,7 @@ def worker(
             raise SystemExit(1)
         if then_flush:
             draining.close_open_batches(backend, observer=metrics)
+        Courier(backend.store).deliver_due(stop)
     if metrics.registry.get_sample_value("pnr_rejections_total"):
         raise SystemExit(REJECTED_EXIT)
 
