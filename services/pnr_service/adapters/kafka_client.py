@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from kafka.errors import KafkaError, KafkaTimeoutError
+from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
 
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.errors import PnrError, UnavailableError
@@ -72,9 +72,23 @@ def connecting(config: KafkaConfig) -> Iterator[None]:
     try:
         yield
     except (KafkaError, OSError, ValueError) as error:
-        raise _unavailable(config, causes[0] if causes else error) from error
+        raise _not_connected(config, causes or [error]) from error
     finally:
         client_logger.removeFilter(note)
+
+
+def _not_connected(config: KafkaConfig, causes: list[BaseException]) -> UnavailableError:
+    for cause in causes:
+        if isinstance(cause, SaslAuthenticationFailedError):
+            reason = str(cause).rpartition("Error: ")[2]
+            return UnavailableError(f"cannot log in to Kafka at {config.hosts}: {reason}")
+    if "socket disconnected" in str(causes[0]):
+        # The client drops a refusal that arrives together with the end of the connection.
+        login = ", the user name and the password" if config.username else ""
+        return UnavailableError(
+            f"Kafka at {config.hosts} hung up; check PNR_KAFKA_SECURITY ({config.security}){login}"
+        )
+    return _unavailable(config, causes[0])
 
 
 def _unavailable(config: KafkaConfig, error: BaseException) -> UnavailableError:
