@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pnr_engine.paragraphs.nouns import determiner_terms
 from pnr_engine.paragraphs.reading import Reading
 from pnr_engine.paragraphs.senses import SenseChooser, unit_vector
 from pnr_engine.paragraphs.spelling import LONGEST_KEYWORD_CHARACTERS
@@ -13,7 +14,6 @@ from pnr_engine.paragraphs.wordnet import Sense, WordNet
 from pnr_engine.text import is_content, term_hash
 
 _LONGEST_PHRASE_WORDS = 4
-_BEFORE_NOUNS = "a an the this its their his her our my your of"
 _BEFORE_VERBS = "will would can could may might must should not i you he she we they who"
 
 
@@ -79,7 +79,7 @@ def _is_noun(reading: Reading) -> list[bool]:
     before = np.roll(reading.analysis.terms, 1)
     needed = np.full(len(before), 0.5)
     if reading.language == "en":
-        needed[np.isin(before, [term_hash(word) for word in _BEFORE_NOUNS.split()])] = 0.25
+        needed[np.isin(before, list(determiner_terms("en")))] = 0.1
         needed[np.isin(before, [term_hash(word) for word in _BEFORE_VERBS.split()])] = 1
     return list((reading.is_name | (reading.noun_shares >= needed)).tolist())
 
@@ -97,7 +97,9 @@ def _phrases(
                 forms.append(forms[-1] + reading.gaps[at] + reading.words[at])
         for length in range(len(forms), 0, -1):
             text = forms[length - 1]
-            if not is_noun[start + length - 1] or len(text) > LONGEST_KEYWORD_CHARACTERS:
+            last = start + length - 1
+            can_end = is_noun[last] if length == 1 else reading.analysis.terms[last] & 1
+            if not can_end or len(text) > LONGEST_KEYWORD_CHARACTERS:
                 continue
             lemma = wordnet.lemma(text.lower().replace(" ", "_"))
             if lemma or length == 1 or reading.is_name[start : start + length].all():

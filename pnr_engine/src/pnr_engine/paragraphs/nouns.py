@@ -74,3 +74,10 @@ def is_never_a_noun(word: str, language: str) -> bool:
 @cache
 def filler_terms(language: str) -> frozenset[int]:
     return frozenset(map(term_hash, _FILLERS.split() if language == "en" else []))
+
+
+@cache
+def determiner_terms(language: str) -> frozenset[int]:
+    """After one of these, a word that can be a noun, such as "spill", probably is one."""
+    words = "a an the this its their his her our my your of" if language == "en" else ""
+    return frozenset(map(term_hash, words.split()))

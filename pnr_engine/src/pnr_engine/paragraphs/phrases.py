@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pnr_engine.paragraphs.nouns import (
+    determiner_terms,
     filler_terms,
     is_never_a_keyword,
     is_never_a_noun,
@@ -21,6 +22,7 @@ _FILLER_USES = 3  # below this, a word like "photo" is not what a text is about
 _LINK = term_hash("of")
 # What stands before an author's name.
 _CREDIT = re.compile(r"(?:^|[(|] ?)(?:\w+ing by|By|BY):? (?:[A-Z][\w.'’-]* (?:and )?){0,5}$")
+_ADJECTIVE = re.compile(r"(?:al|an|ar|ble|ful|ic|ive|ous|ry)$")
 _DEMONYM_ENDING = re.compile(r"(?:i?an|i|ish|ese)s?")
 
 
@@ -82,7 +84,13 @@ def _phrase(
     shapes = {(left, right): around, (0, right): ahead, (left, 0): around, (0, 0): positions}
     for (before, after), sharing in shapes.items():
         written = speller.example(sharing, before, after)
-        if written and _is_noun_phrase(written, language):
+        if not written:
+            continue
+        if before or after:
+            fits = _is_noun_phrase(written, language)
+        else:
+            fits = _is_noun(written, speller.terms, positions, language)
+        if fits:
             terms = speller.terms[sharing[0] - before : sharing[0] + after + 1]
             return _Phrase(frozenset(terms.tolist()), written)
     return None
@@ -138,14 +146,24 @@ def _rest_of_name(speller: Speller, position: int, language: str) -> tuple[int, 
     return left, right
 
 
+def _is_noun(written: Written, terms: Terms, positions: list[int], language: str) -> bool:
+    word = written.text
+    if len(word) > 1 and word[0].isupper() and not written.opens_sentence:
+        return not is_never_a_noun(word, language)
+    share = noun_share(word, language)
+    before = (terms.item(position - 1) for position in positions)
+    return share > 0.25 or (share > 0 and not determiner_terms(language).isdisjoint(before))
+
+
 def _is_noun_phrase(written: Written, language: str) -> bool:
     first, last = written.words[0], written.words[-1]
-    if len(written.words) == 1:
-        if len(last) > 1 and last[0].isupper() and not written.opens_sentence:
-            return not is_never_a_noun(last, language)
-        return noun_share(last, language) > 0.25
     if first[0].isdigit() or len(written.words) > 1 + _REACH:
         return False
-    if any(is_never_a_keyword(word, language) for word in (first, last)):
+    if is_never_a_keyword(first, language) or is_never_a_keyword(last, language):
         return False
-    return (first[0].isupper() and last[0].isupper()) or noun_share(last, language) >= 0.5
+    if first[0].isupper() and last[0].isupper():
+        return True
+    # A sentence that many outlets repeat makes "sank boats" or "port fears" look like a phrase.
+    if first.islower() and not noun_share(first, language) and not _ADJECTIVE.search(first):
+        return False
+    return noun_share(last, language) >= (0.7 if last.endswith("s") else 0.1)
