@@ -1,0 +1,1 @@
+"""Speed and scale, each figure beside its reference in the same run."""

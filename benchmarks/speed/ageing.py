@@ -1,0 +1,79 @@
+"""One topic over 5,000 batches: the time of a close, and the size of the store."""
+
+import random
+from contextlib import closing
+from statistics import median
+
+import redis
+
+from benchmarks.speed.bench import START, Row, document, duration
+from pnr_service.adapters.backends import open_embedded
+from pnr_service.state.intake import publish
+from pnr_service.state.topics import configure
+from pnr_service.worker.draining import drain
+from pnr_service.worker.observer import Observer
+
+BATCHES = 5000
+CHECKPOINTS = (1500, 3000, BATCHES)
+
+
+class CloseTimes(Observer):
+    def __init__(self):
+        self.seconds = []
+
+    def committed(self, work):
+        self.seconds += [closed.seconds for closed in work.closes]
+
+
+def hourly_documents(bench):
+    # Shuffled, so that early and late batches hold the same kind of text.
+    texts = bench.pieces(BATCHES + 1, 20)
+    random.Random(0).shuffle(texts)
+    return [document("news", n, START + 3600 * n, text) for n, text in enumerate(texts)]
+
+
+def close_time(bench):
+    """Nothing expires, so the memory of what was told holds all 5,000 batches."""
+    times = CloseTimes()
+    with bench.service(["news"], retain="9999d") as (backend, _):
+        publish(backend, hourly_documents(bench))
+        drain(backend, observer=times)
+    young, old = median(times.seconds[400:600]), median(times.seconds[-200:])
+    yield Row(
+        "A close near batch 5,000",
+        duration(old),
+        f"near batch 500, {duration(young)}",
+        f"{old / young:.2f}×",
+        "the same, within 10%",
+        old <= 1.1 * young,
+    )
+
+
+def stored_size(bench):
+    documents = hourly_documents(bench)
+
+    def sizes(backend, measure):
+        configure(backend.store, "news", {"retain": "7d"})
+        for end in range(500, BATCHES + 1, 500):
+            publish(backend, documents[end - 500 : end])
+            drain(backend)
+            if end in CHECKPOINTS:
+                yield measure() / 1e6
+
+    with bench.service() as (backend, flags), redis.Redis.from_url(bench.stack.redis) as server:
+        keys = f"{flags[-1]}:*"
+        in_redis = list(
+            sizes(backend, lambda: sum(server.memory_usage(k, 0) for k in server.scan_iter(keys)))
+        )
+    with closing(open_embedded(bench.scratch)) as backend:
+        in_sqlite = list(sizes(backend, lambda: (bench.scratch / "pnr.sqlite3").stat().st_size))
+
+    for name, megabytes in (("Redis", in_redis), ("SQLite", in_sqlite)):
+        yield Row(
+            f"{name} after 1,500, 3,000 and 5,000 hourly batches, `--retain 7d`",
+            ", ".join(f"{size:.2f}" for size in megabytes) + " MB",
+            "itself",
+            f"{megabytes[-1] / megabytes[0]:.2f}×",
+            "level, within 10%",
+            megabytes[-1] <= 1.1 * megabytes[0],
+        )
