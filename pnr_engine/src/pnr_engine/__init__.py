@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pnr_engine.catchup import catch_up
     from pnr_engine.compose import compose_update
     from pnr_engine.options import LANGUAGES, METHODS, Options
+    from pnr_engine.paragraphs import key_paragraphs
     from pnr_engine.ranking.solver import Solution, solve
     from pnr_engine.results import Article, Bulletin, Candidate, Sentence, Told, Update
     from pnr_engine.selection.memory import Memory
@@ -38,6 +39,7 @@ __all__ = [
     "catch_up",
     "compose_update",
     "html_to_text",
+    "key_paragraphs",
     "solve",
     "summarize",
 ]
@@ -46,6 +48,7 @@ _MODULES = {
     "catchup": ("catch_up",),
     "compose": ("compose_update",),
     "options": ("LANGUAGES", "METHODS", "Options"),
+    "paragraphs": ("key_paragraphs",),
     "ranking.solver": ("Solution", "solve"),
     "results": ("Article", "Bulletin", "Candidate", "Sentence", "Told", "Update"),
     "selection.memory": ("Memory",),

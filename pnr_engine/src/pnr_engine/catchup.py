@@ -1,20 +1,89 @@
 """One summary of many, for a reader who was away."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pnr_engine.compose import compose_update
+import numpy as np
+
+from pnr_engine.compose import report
+from pnr_engine.corpus import Corpus
+from pnr_engine.facts import outdated_figures, read_statement
 from pnr_engine.options import Options
-from pnr_engine.results import Article, Bulletin, Update
+from pnr_engine.ranking.methods import Start, reinforce
+from pnr_engine.ranking.prior import news_prior
+from pnr_engine.recipe import Recipe
+from pnr_engine.results import Article, Bulletin, Sentence, Told, Update
+from pnr_engine.selection.choice import SUPERSEDED, Choice
+from pnr_engine.selection.editor import Editor
 from pnr_engine.selection.memory import Memory
 from pnr_engine.selection.shelf import DictShelf
 from pnr_engine.text import Analysis
 
+# Published sentences were screened once already.
+_RECIPE = Recipe(trim=False, standalone=False, boilerplate=False, memory=False)
+
 
 def catch_up(known: Sequence[Bulletin], missed: Sequence[Bulletin], options: Options) -> Update:
-    """Summarise `missed` for a reader of `known`. Both come oldest first."""
-    new = [
-        Article(Analysis.of_sentences([sentence.text], options.language))
-        for bulletin in missed
-        for sentence in bulletin.sentences
-    ]
-    return compose_update(new, [], options, Memory(DictShelf(), options.language))
+    """Summarise `missed` for a reader of `known`, with the default method. Both come oldest first.
+
+    The sentences come in the order of publication. Each one's `article` is its index among all the
+    sentences of `missed`, and its `revises` is a sentence that the reader knew.
+    """
+    sentences = [sentence for bulletin in missed for sentence in bulletin.sentences]
+    if not sentences:
+        return Update([], np.zeros(0), 0, False, [])
+    corpus = Corpus(_articles(known, options.language), _articles(missed, options.language))
+    first = corpus.old_count
+    prior = news_prior(corpus, options, _RECIPE)
+    prior[first:] *= np.sqrt([max(1, sentence.sources) for sentence in sentences])
+    ranking = reinforce(corpus, prior, _RECIPE.beta, _RECIPE.theta, Start())
+
+    memory = Memory(DictShelf(), options.language)
+    editor = Editor(corpus, options, _RECIPE, memory, [bulletin.batch for bulletin in known])
+    editor.shortlist.verdicts.update(
+        (first + index, SUPERSEDED) for index in _superseded(missed, options.language)
+    )
+    editor.known_revisions = {
+        first + index: told for index, told in enumerate(_as_known(missed)) if told
+    }
+    choice = editor.choose(ranking.ranks, chronological=True)
+    picks = [replace(pick, sources=sentences[pick.row - first].sources) for pick in choice.picks]
+    return report(corpus, ranking, Choice(picks, choice.verdicts), np.arange(corpus.size) - first)
+
+
+def _articles(bulletins: Sequence[Bulletin], language: str) -> list[Article]:
+    texts = ([sentence.text for sentence in bulletin.sentences] for bulletin in bulletins)
+    return [Article(Analysis.of_sentences(own, language)) for own in texts]
+
+
+def _flatten(bulletins: Sequence[Bulletin]) -> list[tuple[int, Sentence]]:
+    return [(bulletin.batch, sentence) for bulletin in bulletins for sentence in bulletin.sentences]
+
+
+def _as_known(missed: Sequence[Bulletin]) -> list[Told | None]:
+    """For each missed sentence, where its chain of revisions reaches what the reader knew."""
+    origins: dict[Told, Told | None] = {}
+    found = []
+    for batch, sentence in _flatten(missed):
+        origin = sentence.revises and origins.get(sentence.revises, sentence.revises)
+        origins[Told(batch, sentence.text)] = origin
+        found.append(origin)
+    return found
+
+
+def _superseded(missed: Sequence[Bulletin], language: str) -> list[int]:
+    """The sentences that a later one revises, and those that give a figure it replaced."""
+    revised: set[Told] = set()
+    outdated: set[tuple[float, str]] = set()
+    indices = []
+    for index, (batch, sentence) in reversed(list(enumerate(_flatten(missed)))):
+        figures = read_statement(sentence.text, language).figures if outdated else []
+        if Told(batch, sentence.text) in revised or any(
+            (figure.value, term) in outdated for figure in figures for term in figure.context
+        ):
+            indices.append(index)
+        if sentence.revises:
+            revised.add(sentence.revises)
+            for figure in outdated_figures(sentence.text, sentence.revises.text, language):
+                outdated.update((figure.value, term) for term in figure.context)
+    return indices

@@ -6,11 +6,15 @@ import numpy as np
 
 from pnr_engine.corpus import Corpus
 from pnr_engine.options import Options
-from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce, relevance
+from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce
+from pnr_engine.ranking.prior import news_prior
+from pnr_engine.recipe import DEFAULT_RECIPE, Recipe
 from pnr_engine.results import Article, Candidate, Floats, Sentence, Update
 from pnr_engine.selection.choice import LONGEST_SENTENCE_CHARACTERS, Choice
+from pnr_engine.selection.editor import Editor
 from pnr_engine.selection.greedy import by_rank, choose_greedily
 from pnr_engine.selection.memory import Memory
+from pnr_engine.text.terms import Indices
 
 EXPLAINED_CANDIDATES = 20
 
@@ -23,36 +27,44 @@ def compose_update(
     *,
     old_ranks: Floats | None = None,
     new_ranks: Floats | None = None,
+    told_in: Sequence[int] | None = None,
+    recipe: Recipe = DEFAULT_RECIPE,
 ) -> Update:
     """Summarise what `new` adds to `old` and to what `memory` holds. Articles come oldest first.
 
     `old_ranks` are the ranks that A's sentences had as B, and `new_ranks` those of B's first
     sentences at the last preview. Both only save iterations. What is learned of boilerplate is
     written to the memory's shelf; the caller tells the memory what was published.
+
+    If the reader has read all of `old`, not just its summaries, `told_in` gives the batch of each
+    old article.
     """
     if not any(article.analysis.sentences for article in new):
         return Update([], np.zeros(0), 0, False, [])
-    ignores_old = options.method in ("pr-b", "lead")
-    corpus = Corpus(() if ignores_old else old, new)
     start = Start(old_ranks, new_ranks)
     if options.method == "pnr":
-        prior = (relevance(corpus, options) + 0.05) / np.sqrt(1 + corpus.position)
-        ranking = reinforce(corpus, prior, -0.1, 0.85, start)
-    else:
-        ranking = rank_reference(corpus, options, start)
+        corpus = Corpus(old, new)
+        ranking = reinforce(
+            corpus, news_prior(corpus, options, recipe), recipe.beta, recipe.theta, start
+        )
+        editor = Editor(corpus, options, recipe, memory, told_in)
+        return report(corpus, ranking, editor.choose(ranking.ranks), corpus.article)
+    ignores_old = options.method in ("pr-b", "lead")
+    corpus = Corpus(() if ignores_old else old, new)
+    ranking = rank_reference(corpus, options, start)
     rows = by_rank(ranking.ranks, 0 if options.method == "pr-ab" else corpus.old_count)
-    choice = choose_greedily(corpus, rows, options.words)
-    return report(corpus, ranking, choice, first_article=len(old) if ignores_old else 0)
+    choice = choose_greedily(corpus, rows, options.words, options.language)
+    return report(corpus, ranking, choice, corpus.article + len(old) * ignores_old)
 
 
-def report(corpus: Corpus, ranking: Ranking, choice: Choice, first_article: int = 0) -> Update:
-    """Put a choice of rows in the caller's terms."""
+def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) -> Update:
+    """Put a choice of rows in the caller's terms. `articles` is the caller's index of each row."""
     ranks = ranking.ranks
     best = max((abs(ranks[pick.row]) for pick in choice.picks), default=0.0) or 1.0
     sentences = [
         Sentence(
             pick.text,
-            first_article + int(corpus.article[pick.row]),
+            int(articles[pick.row]),
             round(max(0.0, float(ranks[pick.row] / best)), 3),
             pick.sources,
             pick.revises,
@@ -63,7 +75,7 @@ def report(corpus: Corpus, ranking: Ranking, choice: Choice, first_article: int 
     candidates = [
         Candidate(
             texts.get(row) or _abridged(corpus.text.sentences[row]),
-            first_article + int(corpus.article[row]),
+            int(articles[row]),
             prior=float(ranking.prior[row]),
             gain=float(ranks[row] - ranking.prior[row] + ranking.loss[row]),
             loss=float(ranking.loss[row]),

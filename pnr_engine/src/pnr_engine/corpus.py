@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pnr_engine.results import Article
 from pnr_engine.text import Analysis
+from pnr_engine.text.pairs import Hashes, fingerprints, word_pairs
 from pnr_engine.text.vectors import Vectors, vectorise
 
 
@@ -28,7 +30,28 @@ class Corpus:
     def vectors(self) -> Vectors:
         return vectorise(self.text)
 
-    def count_sources(self, rows: Sequence[int]) -> int:
-        """How many outlets carry at least one of these rows."""
-        articles = (self.articles[self.article[row]] for row in rows)
-        return max(1, len({name.casefold() for article in articles for name in article.sources}))
+    @cached_property
+    def pairs(self) -> Hashes:
+        return word_pairs(self.text)
+
+    @cached_property
+    def fingerprints(self) -> NDArray[np.uint64]:
+        return fingerprints(self.text, self.pairs)
+
+    def rows_of(self, article: int) -> range:
+        return range(self.starts[article], self.starts[article] + self.lengths[article])
+
+    def content_terms(self, row: int) -> set[int]:
+        return {term for term in self.text.terms_of(row).tolist() if term & 1}
+
+    def neighbours(self, row: int, least_cosine: float) -> list[int]:
+        """The rows that are like one, itself included, in order."""
+        rows: list[int] = (self.vectors.similarities(row) > least_cosine).nonzero()[0].tolist()
+        return rows
+
+    def sources_of(self, row: int) -> set[str]:
+        return {name.casefold() for name in self.articles[self.article[row]].sources} or {""}
+
+    @cached_property
+    def new_outlets(self) -> set[str]:
+        return {name.casefold() for a in self.articles[self.old_articles :] for name in a.sources}

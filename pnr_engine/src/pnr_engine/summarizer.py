@@ -24,7 +24,8 @@ def summarize(
     """Summarise what the `new` documents add to the `old`. Each is plain text or HTML."""
     options = Options(query, words, method, language)
     memory = Memory(DictShelf(), language)
-    return compose_update(_read("new", new, language), _read("old", old, language), options, memory)
+    articles, known = _read("new", new, language), _read("old", old, language)
+    return compose_update(articles, known, options, memory, told_in=[0] * len(known) or None)
 
 
 class UpdateSummarizer:

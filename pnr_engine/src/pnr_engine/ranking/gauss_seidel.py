@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from pnr_engine.ranking.graph import SignedGraph
 from pnr_engine.ranking.solver import TOLERANCE, Solution
 from pnr_engine.results import Floats
+from pnr_engine.text.vectors import times
 
 MOST_SWEEPS = 100
 _BLOCK_ROWS = 64
@@ -55,7 +56,9 @@ def algorithm_1(
     ranks, sweeps, change = np.ones(size), 0, np.inf
     while change >= TOLERANCE and sweeps < MOST_SWEEPS:
         before = ranks.copy()
-        old, new = (x @ (ranks * links)[side] for x, side in zip(transposed, sides, strict=True))
+        old, new = (
+            times(x, (ranks * links)[side]) for x, side in zip(transposed, sides, strict=True)
+        )
         spilt = (ranks * spill).sum()
         for side_blocks, own, other in ((blocks[0], old, new), (blocks[1], new, old)):
             for block in side_blocks:

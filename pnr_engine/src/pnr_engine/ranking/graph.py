@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pnr_engine.results import Floats
+from pnr_engine.text.vectors import times
 
 # A column sum under this is worked out again without subtraction, which leaves rounding error.
 _DOUBTFUL_SUM = 1e-4
@@ -40,10 +41,10 @@ class SignedGraph:
         return self.beta * self._spread(new, old)
 
     def _term_sums(self, z: Floats) -> tuple[Floats, Floats]:
-        return self._old_t @ z[: self.old_count], self._new_t @ z[self.old_count :]
+        return times(self._old_t, z[: self.old_count]), times(self._new_t, z[self.old_count :])
 
     def _spread(self, to_old: Floats, to_new: Floats) -> Floats:
-        return np.concatenate((self._old @ to_old, self._new @ to_new))
+        return np.concatenate((times(self._old, to_old), times(self._new, to_new)))
 
     def _column_sums(self, vectors: "csr_array[np.float64]") -> Floats:
         old, new = self._term_sums(np.ones(self.size))

@@ -39,7 +39,7 @@ def solve(
     `old_count` rows of collection A first. `tolerance` bounds the relative residual. `start` is a
     guess at the ranks, of any scale; it changes the answer by no more than the tolerance.
     """
-    if not issparse(vectors):
+    if not bool(issparse(vectors)):
         raise TypeError(f"vectors must be a SciPy sparse matrix, not {type(vectors).__name__}")
     size = vectors.shape[0]
     if not 0 <= old_count <= size:

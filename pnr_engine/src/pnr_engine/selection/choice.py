@@ -17,6 +17,13 @@ CHOSEN = Verdict("chosen", "chosen")
 DID_NOT_FIT = Verdict("did_not_fit", "did not fit")
 TOO_LONG = Verdict("too_long", f"over {LONGEST_SENTENCE_CHARACTERS:,} characters")
 NO_CONTENT = Verdict("no_content", "has no content words")
+BOILERPLATE = Verdict("boilerplate", "boilerplate")
+SEEN = Verdict("seen", "appeared in an earlier batch")
+SUPERSEDED = Verdict("superseded", "a later report changes it")
+
+
+def told(batch: int) -> Verdict:
+    return Verdict("told", f"told in batch {batch}")
 
 
 def repeats(index: int) -> Verdict:

@@ -6,6 +6,7 @@ from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
 from pnr_engine.selection import choice
 from pnr_engine.selection.choice import Choice, Pick
+from pnr_engine.selection.outlets import count_outlets
 from pnr_engine.text import count_words
 
 REDUNDANT_COSINE = 0.9
@@ -19,7 +20,7 @@ def by_rank(ranks: Floats, first_row: int) -> list[int]:
     return rows
 
 
-def choose_greedily(corpus: Corpus, rows: list[int], words: int) -> Choice:
+def choose_greedily(corpus: Corpus, rows: list[int], words: int, language: str) -> Choice:
     chosen = Choice()
     has_content = np.diff(corpus.vectors.matrix.indptr) > 0
     repeated = np.full(corpus.size, -1)
@@ -34,10 +35,9 @@ def choose_greedily(corpus: Corpus, rows: list[int], words: int) -> Choice:
         elif (length := count_words(text)) > words:
             chosen.verdicts[row] = choice.DID_NOT_FIT
         else:
-            alike = (corpus.vectors.similarities(row) > REDUNDANT_COSINE).nonzero()[0]
+            alike = corpus.neighbours(row, REDUNDANT_COSINE)
             repeated[alike] = len(chosen.picks)
-            carriers = alike[alike >= min(row, corpus.old_count)]
-            chosen.picks.append(Pick(row, text, corpus.count_sources(carriers.tolist())))
+            chosen.picks.append(Pick(row, text, count_outlets(corpus, row, text, language)))
             chosen.verdicts[row] = choice.CHOSEN
             words -= length
     return chosen

@@ -19,6 +19,7 @@ from pnr_engine.text.vectors import run_starts
 
 _PLACE = struct.Struct(">II")  # batch and index: names a told sentence, and sorts by age
 _LIST_BYTES = 32 * _PLACE.size
+_NEWEST, _FORGOTTEN = b"newest", b"forgotten"
 _MATCHES = 6
 _LEAST_SHARE = 0.3
 
@@ -32,6 +33,7 @@ class Memory:
 
     def remember(self, batch: int, sentences: Sequence[str]) -> None:
         """Note that a batch's summary was published."""
+        self.shelf.write(_NEWEST, b"%d" % batch)
         keys = self._index_keys(sentences)
         lists = self._read_lists(keys)
         for index, sentence in enumerate(sentences):
@@ -44,6 +46,7 @@ class Memory:
 
     def forget(self, batch: int, sentences: Sequence[str]) -> None:
         """Drop a batch's summary. Batches must be forgotten oldest first."""
+        self.shelf.write(_FORGOTTEN, b"%d" % batch)
         for index in range(len(sentences)):
             self.shelf.write(b"s" + _PLACE.pack(batch, index), None)
         for key, places in self._read_lists(self._index_keys(sentences)).items():
@@ -64,6 +67,11 @@ class Memory:
             if text is not None
         }
         return [[told[place] for place in found if place in told] for found in matches]
+
+    def read_with_span(self, keys: Sequence[bytes]) -> tuple[range, list[bytes | None]]:
+        """The batches that are remembered and some other keys' values, in one read."""
+        forgotten, newest, *values = self.shelf.read([_FORGOTTEN, _NEWEST, *keys])
+        return range(int(forgotten or -1) + 1, int(newest or 0) + 1), values
 
     def _index_keys(self, sentences: Sequence[str]) -> list[list[bytes]]:
         """For each sentence, a key for each content term, and last the key of them all."""

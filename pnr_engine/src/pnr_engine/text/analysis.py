@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import msgspec
@@ -46,7 +47,7 @@ class Analysis:
         """The number of terms in each sentence."""
         return self.offsets[1:] - self.offsets[:-1]
 
-    @property
+    @cached_property
     def rows(self) -> Indices:
         """The sentence that each term is in."""
         return np.repeat(np.arange(len(self.sentences)), self.lengths)

@@ -12,7 +12,7 @@ _WORD_CHARACTER = re.compile(r"\w")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # sentencex is quadratic in a paragraph's length when that is not ASCII.
-_WINDOW_CHARACTERS = 8000
+_WINDOW_CHARACTERS = 2000
 
 
 def normalise_space(text: str) -> str:
@@ -35,7 +35,7 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
 
 def _segment(paragraph: str, language: str) -> list[str]:
     pieces: list[str] = []
-    start, size = 0, _WINDOW_CHARACTERS
+    start, size = 0, len(paragraph) if paragraph.isascii() else _WINDOW_CHARACTERS
     head = ""  # the part of a very long sentence that lies before the window
     while True:
         window = paragraph[start : start + size]

@@ -1,6 +1,7 @@
 """TF·ISF vectors of sentences."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,12 @@ def run_starts(ordered: NDArray[np.integer]) -> Indices:
     return first.nonzero()[0]
 
 
+def times(matrix: Any, vector: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A sparse matrix times a vector. SciPy's stubs cannot tell that the result is dense."""
+    product: NDArray[np.float64] = matrix @ vector
+    return product
+
+
 @dataclass(frozen=True, eq=False)
 class Vectors:
     """Rows of unit length or zero. Column j is the term `vocabulary[j]`, in ascending order."""
@@ -27,16 +34,17 @@ class Vectors:
 
     def cosines(self, query: Terms) -> NDArray[np.float64]:
         """Each sentence's cosine with a query; zeros if they share no term."""
-        columns = self.vocabulary.searchsorted(query[np.isin(query, self.vocabulary)])
-        weights = np.bincount(columns, minlength=len(self.isf)) * self.isf
-        return self.matrix @ (weights / (np.sqrt(np.square(weights).sum()) or 1.0))
+        columns = self.vocabulary.searchsorted(query)
+        known = columns < self.vocabulary.searchsorted(query, "right")
+        weights = np.bincount(columns[known], minlength=len(self.isf)) * self.isf
+        return times(self.matrix, weights / (np.sqrt(np.square(weights).sum()) or 1.0))
 
     def similarities(self, row: int) -> NDArray[np.float64]:
         """Each sentence's cosine with one of them."""
         cells = slice(*self.matrix.indptr[row : row + 2])
         dense = np.zeros(len(self.isf))
         dense[self.matrix.indices[cells]] = self.matrix.data[cells]
-        return self.matrix @ dense
+        return times(self.matrix, dense)
 
 
 def vectorise(text: Analysis) -> Vectors:

@@ -1,0 +1,168 @@
+"""How a sentence stands to an earlier one.
+
+Cosine cannot tell "injured 3" from "injured 12", or "has" from "has not", so figures, negation,
+names and dates are compared on their own. A wrong revision is worse than a missed one: when in
+doubt, a sentence is plain news.
+"""
+
+from enum import Enum
+
+from pnr_engine.facts import lexicon
+from pnr_engine.facts.statement import Figure, Statement, read_statement
+
+_REPEATED_SHARE = 0.7  # of the later sentence's terms
+_LOOSE_SHARE = 0.5  # of the shorter sentence's terms
+_ROUNDING = 0.05
+_SUBJECT_TERMS = 2
+_DIRECTIONS = {lexicon.RISE, lexicon.FALL}
+
+
+class Relation(Enum):
+    NEWS = "news"
+    REPEATS = "repeats"
+    REVISES = "revises"
+
+
+def relate(later: str, earlier: str, language: str = "en") -> Relation:
+    """Whether `later` says again what `earlier` said, changes it, or says something else."""
+    if later == earlier:
+        return Relation.REPEATS
+    new, old = read_statement(later, language), read_statement(earlier, language)
+    shared = new.terms & old.terms
+    if not shared:
+        return Relation.NEWS
+    pair = _Pair(new, old, shared)
+    if pair.is_about_something_else():
+        return Relation.NEWS
+    if new.dates - old.dates and old.dates - new.dates:
+        return Relation.REVISES if pair.moves_a_date() else Relation.NEWS
+    if pair.reverses():
+        return Relation.REVISES if pair.is_close() else Relation.NEWS
+    changed = [(f, g) for f in new.figures if (g := _replaced(f, new, old))]
+    if changed:
+        same_matter = any(pair.measures_the_same(*figures) for figures in changed)
+        return Relation.REVISES if same_matter else Relation.NEWS
+    return Relation.NEWS if pair.adds_something() else Relation.REPEATS
+
+
+class _Pair:
+    def __init__(self, new: Statement, old: Statement, shared: set[str]) -> None:
+        self.new, self.old, self.shared = new, old, shared
+        self.added, self.dropped = new.terms - old.mentioned, old.terms - new.mentioned
+        if new.figures and old.figures:  # "has risen to 12" says no more than "12"
+            for terms, other in ((self.added, old), (self.dropped, new)):
+                if _DIRECTIONS.isdisjoint(other.terms):
+                    terms -= _DIRECTIONS
+
+    def is_about_something_else(self) -> bool:
+        """One name, place or subject stands where another stood."""
+        new, old = self.new, self.old
+        if new.names - old.mentioned and old.names - new.mentioned:
+            return True
+        added, dropped = self.added - lexicon.EVENTS, self.dropped - lexicon.EVENTS
+        if new.places & added and old.places & dropped:
+            return True
+        return any(
+            a in added and b in dropped
+            for a, b in zip(new.order[:_SUBJECT_TERMS], old.order, strict=False)
+        )
+
+    def is_close(self) -> bool:
+        """One says all that the other says, opposites aside, and little besides."""
+        if self._is_another_event():
+            return False
+        flipped = {term for term in self.added if lexicon.OPPOSITES.get(term) in self.dropped}
+        added, dropped = len(self.added) - len(flipped), len(self.dropped) - len(flipped)
+        if added == dropped == 0:
+            return True
+        common = len(self.shared) + len(flipped)
+        return (
+            common >= 3 and min(added, dropped) <= common // 6 and max(added, dropped) <= 2 * common
+        )
+
+    def _is_another_event(self) -> bool:
+        return bool(lexicon.ANOTHER_EVENT & (self.new.words - self.old.words))
+
+    def reverses(self) -> bool:
+        new, old = self.new, self.old
+        if (new.negated ^ old.negated) & self.shared:
+            return True
+        return any(
+            (opposite := lexicon.OPPOSITES.get(term)) in self.dropped
+            and (term in new.negated) == (opposite in old.negated)
+            for term in self.added
+        )
+
+    def moves_a_date(self) -> bool:
+        """The same thing is still to come, but on another day."""
+        pending = self.new.words & lexicon.PENDING and self.old.words & lexicon.PENDING
+        return bool(pending) and not self.added and not self.dropped
+
+    def measures_the_same(self, figure: Figure, replaced: Figure) -> bool:
+        if self.is_close():
+            return True
+        if self._is_another_event():
+            return False
+        # Sentences that are worded differently need more in common around the figure itself.
+        share = len(self.shared) / min(len(self.new.terms), len(self.old.terms))
+        around = len(figure.context & replaced.context)
+        if self.new.tally and share >= _LOOSE_SHARE:
+            return around >= 1
+        return share >= _LOOSE_SHARE and around >= 3
+
+    def adds_something(self) -> bool:
+        new, old = self.new, self.old
+        if any(not any(_equal(f, g) for g in old.figures) for f in new.figures):
+            return True
+        if self.added & lexicon.EVENTS or self._is_another_event():
+            return True
+        came_true = old.words & lexicon.PENDING and not new.words & lexicon.PENDING
+        if came_true and len(self.dropped) <= 1:
+            return True
+        return len(self.added) > (1 - _REPEATED_SHARE) * len(new.terms)
+
+
+def _equal(a: Figure, b: Figure) -> bool:
+    slack = _ROUNDING * max(a.value, b.value) if a.rough != b.rough else 0.0
+    return abs(a.value - b.value) <= slack and (a.unit == b.unit or not (a.unit and b.unit))
+
+
+def _kinship(a: Figure, b: Figure) -> int:
+    """How much suggests that two figures measure one thing; 0 if they cannot."""
+    if a.unit != b.unit or (a.counted and b.counted and a.counted != b.counted):
+        if not (a.unit == b.unit and a.counted in b.context and b.counted in a.context):
+            return 0
+    harm, other_harm = a.context & lexicon.CASUALTIES, b.context & lexicon.CASUALTIES
+    if harm and other_harm and not harm & other_harm:
+        return 0
+    return 1 + len(a.context & b.context) + 2 * bool(harm & other_harm)
+
+
+def _replaced(figure: Figure, new: Statement, old: Statement) -> Figure | None:
+    """The old figure whose place this one takes."""
+    if figure.former:
+        return None
+    current = [g for g in old.figures if not g.former]
+    best = max(current, key=lambda g: (_kinship(figure, g), _equal(figure, g)), default=None)
+    if best is None or _equal(figure, best) or not (kinship := _kinship(figure, best)):
+        return None
+    kept = any(
+        _equal(f, best) and not f.former and _kinship(f, best) >= kinship for f in new.figures
+    )
+    return None if kept else best
+
+
+def outdated_figures(later: str, earlier: str, language: str) -> list[Figure]:
+    """The figures of `earlier` that `later` replaces."""
+    new, old = read_statement(later, language), read_statement(earlier, language)
+    return [replaced for figure in new.figures if (replaced := _replaced(figure, new, old))]
+
+
+def goes_back(sentence: str, current: str, former: str, language: str) -> bool:
+    """Whether a sentence gives a figure of `former` that `current` has since replaced."""
+    figures = read_statement(sentence, language).figures
+    return relate(current, former, language) is Relation.REVISES and any(
+        _equal(figure, stale) and _kinship(figure, stale) and not figure.former
+        for stale in outdated_figures(current, former, language)
+        for figure in figures
+    )

@@ -1,0 +1,204 @@
+"""What a sentence asserts, as far as words alone can tell."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from pnr_engine.facts import lexicon
+from pnr_engine.facts.numbers import NUMBER_WORDS, Number, read_number
+from pnr_engine.text import stem, stop_words
+from pnr_engine.text.sentences import UNSPACED
+
+_READ_CHARACTERS = 1200
+_CONTEXT_TERMS = 3
+
+_TOKEN = re.compile(
+    rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|\d+(?:[.,:]\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
+    rf"|[$£€¥%％,;，{UNSPACED}]"
+)
+_CONTRACTION = re.compile(r"\b(?:wo|ca)n['’]t\b|n['’]t\b")
+_SAID = r"(?:said|says?|told \w+|reported|announced|added|confirmed)"
+_WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
+_TRAILING_ATTRIBUTION = re.compile(
+    rf""",["”']? (?:according to [^,]*|(?:[^ ,]+ ){{1,7}}{_SAID}{_WHEN}(?: in a statement)?)\W*$"""
+)
+_LEADING_ATTRIBUTION = re.compile(rf"((?:[^ ,]+ ){{1,7}}?){_SAID}{_WHEN} (?:that )?")
+_BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
+_HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
+_SUPERSEDED = frozenset(("from", "previously", "earlier"))
+
+
+class Figure(NamedTuple):
+    """An amount. `counted` is the word after it; `context` holds the terms near it."""
+
+    value: float
+    unit: str
+    counted: str
+    context: frozenset[str]
+    rough: bool  # "about 500"
+    former: bool  # "up from 500"
+
+
+@dataclass
+class Statement:
+    """`order` is the sentence's own terms: without figures, dates, framing or attribution."""
+
+    order: list[str] = field(default_factory=list)
+    terms: set[str] = field(default_factory=set)
+    mentioned: set[str] = field(default_factory=set)  # the terms, and those left out of them
+    names: set[str] = field(default_factory=set)
+    places: set[str] = field(default_factory=set)
+    dates: set[str] = field(default_factory=set)
+    negated: set[str] = field(default_factory=set)
+    figures: list[Figure] = field(default_factory=list)
+    words: frozenset[str] = frozenset()
+    tally: bool = False
+
+
+@lru_cache(maxsize=50_000)
+def _meaning(word: str, language: str) -> str:
+    """A word's term; "" for a stop word or a sign."""
+    if word in stop_words(language) or not word[0].isalnum():
+        return ""
+    root = stem(word, language)
+    return lexicon.MEANINGS.get(root, root) if language == "en" else root
+
+
+@lru_cache(maxsize=4096)
+def read_statement(sentence: str, language: str) -> Statement:
+    """The result is shared between callers: do not change it."""
+    text = _CONTRACTION.sub(" not", sentence[:_READ_CHARACTERS])
+    speaker = ""
+    if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
+        text, speaker = text[: trailing.start()], trailing[0]
+    elif (leading := _LEADING_ATTRIBUTION.match(text)) and len(text) - leading.end() > 20:
+        # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.
+        rest, speaker = text[leading.end() :], leading[1]
+        text = speaker + rest if rest.startswith(("it ", "its ", "he ", "she ", "they ")) else rest
+        text = text if not any(map(str.isdigit, speaker)) else sentence[:_READ_CHARACTERS]
+    statement = _Reader(_TOKEN.findall(text), language).read()
+    statement.mentioned.update(_meaning(word, language) for word in _TOKEN.findall(speaker.lower()))
+    return statement
+
+
+class _Reader:
+    def __init__(self, tokens: list[str], language: str) -> None:
+        self.tokens, self.language = tokens, language
+        self.words = [token.lower() for token in tokens]
+        self.meanings = [_meaning(word, language) for word in self.words]
+        self.statement = Statement(words=frozenset(self.words), mentioned=set(self.meanings))
+
+    def read(self) -> Statement:
+        statement = self.statement
+        amounts = self._take_numbers()
+        self._take_terms()
+        statement.figures = [
+            self._figure(start, number, amounts) for start, number in amounts.items()
+        ]
+        statement.terms = set(statement.order)
+        statement.names |= statement.terms & lexicon.DISTINGUISHING
+        statement.tally = not lexicon.TALLY.isdisjoint(statement.mentioned)
+        return statement
+
+    def _take_numbers(self) -> dict[int, Number]:
+        """Sort numbers into dates, names and amounts, and blank their tokens."""
+        amounts, stop = {}, 0
+        for at, word in enumerate(self.words):
+            if at < stop or not (word in NUMBER_WORDS or word[0].isdigit()):
+                continue
+            before, after = self.words[at - 1] if at else "", self.words[at + 1 : at + 3]
+            number = read_number(self.words, at, self.language)
+            stop = max(at + 1, number.stop if number else 0)
+            if word.isdigit() or number is None:
+                if word[0].isdigit() and self._is_date(at):
+                    self.statement.dates.add(word.rstrip("stndrh"))
+                    self.meanings[at] = ""
+                    continue
+                if number is None:
+                    continue
+            self.meanings[at:stop] = [""] * (stop - at)
+            if (
+                word == "one"
+                and stop == at + 1
+                and (after[:1] == ["of"] or before in ("no", "the"))
+            ):
+                continue
+            if after == ["year", "old"] or (not number.unit and self._is_label(at)):
+                self.statement.names.add(f"{number.value:g}")
+                self.statement.mentioned.add(f"{number.value:g}")
+            else:
+                amounts[at] = number
+        return amounts
+
+    def _is_date(self, at: int) -> bool:
+        word, near = self.words[at], self.tokens[max(0, at - 1) : at + 2]
+        after = "".join(self.words[at + 1 : at + 3])
+        if ":" in word or after in ("am", "pm") or self.words[at + 1 : at + 2] in (["am"], ["pm"]):
+            return True
+        if len(word) == 4 and word.startswith(("19", "20")):
+            return self.words[at - 1] in ("in", "since", "of", "the", "a", "by", "until", ",") or (
+                self.words[at - 1] in lexicon.MONTHS
+            )
+        return len(word) <= 4 and any(t.istitle() and t.lower() in lexicon.MONTHS for t in near)
+
+    def _is_label(self, at: int) -> bool:
+        if at == 0 or not self.words[at].isdigit():
+            return False
+        named = (
+            at > 1 and self.tokens[at - 1].istitle() and self.words[at - 1] not in lexicon.WEEKDAYS
+        )
+        return (named and self.language == "en") or self.meanings[at - 1] in lexicon.LABELLED
+
+    def _take_terms(self) -> None:
+        statement, negators = self.statement, lexicon.NEGATORS.get(self.language, frozenset())
+        negating = placing = False
+        for at, (word, meaning) in enumerate(zip(self.words, self.meanings, strict=True)):
+            if word in negators:
+                negating, self.meanings[at] = self.words[at + 1 : at + 2] != ["only"], ""
+            elif word in lexicon.WEEKDAYS or (word in lexicon.MONTHS and self.tokens[at].istitle()):
+                statement.dates.add(lexicon.MONTHS.get(word, word))
+                self.meanings[at], placing = "", False
+            elif not meaning:
+                placing = word in lexicon.PLACING or (placing and word in ("the", "a", "an"))
+            elif meaning not in lexicon.FRAMING:
+                statement.order.append(meaning)
+                if self._is_name(at):
+                    statement.names.add(meaning)
+                if placing:
+                    statement.places.add(meaning)
+                if negating:
+                    statement.negated.add(meaning)
+                    negating = False
+        if negating:
+            statement.negated.update(statement.order[-1:])
+
+    def _is_name(self, at: int) -> bool:
+        token = self.tokens[at]
+        if not token[0].isupper():
+            return False
+        return at > 0 or not token.istitle() or "".join(self.tokens[1:2])[:1].isupper()
+
+    def _figure(self, start: int, number: Number, amounts: dict[int, Number]) -> Figure:
+        before = self._terms_along(range(start - 1, -1, -1), amounts)
+        after = self._terms_along(range(number.stop, len(self.words)), amounts)
+        counted = "" if number.unit else "".join(self.meanings[number.stop : number.stop + 1])
+        leading = self.words[max(0, start - 2) : start]
+        return Figure(
+            number.value,
+            number.unit,
+            "" if counted in lexicon.FRAMING or counted in lexicon.CASUALTIES else counted,
+            frozenset(before + after),
+            rough=not _HEDGES.isdisjoint(leading),
+            former=not _SUPERSEDED.isdisjoint(leading),
+        )
+
+    def _terms_along(self, path: range, amounts: dict[int, Number]) -> list[str]:
+        """The first few terms from a figure to the edge of its clause."""
+        terms: list[str] = []
+        for at in path:
+            if at in amounts or self.words[at] in _BREAKS or len(terms) == _CONTEXT_TERMS:
+                break
+            if self.meanings[at] and self.meanings[at] not in lexicon.FRAMING:
+                terms.append(self.meanings[at])
+        return terms

@@ -1,0 +1,37 @@
+"""Whether a sentence is news to the reader."""
+
+from collections.abc import Sequence
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.facts import Relation, goes_back, relate
+from pnr_engine.results import Told
+from pnr_engine.selection import choice
+from pnr_engine.selection.choice import Verdict
+from pnr_engine.selection.trimming import trim
+
+_ALIKE_COSINE = 0.25
+_COMPARED_SENTENCES = 6
+
+
+def judge(text: str, told: Sequence[Told], language: str) -> Verdict | Told | None:
+    """Why a sentence is no news; or the one it revises; or None. `told` comes newest first."""
+    relations = [relate(text, sentence.text, language) for sentence in told]
+    if Relation.REPEATS in relations:
+        return choice.told(told[relations.index(Relation.REPEATS)].batch)
+    if Relation.REVISES not in relations:
+        return None
+    index = relations.index(Relation.REVISES)
+    for older in told[index + 1 :]:
+        if goes_back(text, told[index].text, older.text, language):
+            return choice.told(older.batch)
+    return told[index]
+
+
+def alike_in_old(corpus: Corpus, row: int) -> list[tuple[int, str]]:
+    """The sentences of A that are most like a row, each with its article, newest first."""
+    cosines = corpus.vectors.similarities(row)[: corpus.old_count]
+    rows = (cosines > _ALIKE_COSINE).nonzero()[0]
+    nearest = sorted(
+        rows[cosines[rows].argsort(kind="stable")[-_COMPARED_SENTENCES:]], reverse=True
+    )
+    return [(int(corpus.article[row]), trim(corpus.text.sentences[row])) for row in nearest]

@@ -1,0 +1,26 @@
+"""How many independent outlets carry a sentence."""
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.facts import Relation, relate
+from pnr_engine.selection.trimming import trim
+
+ALIKE_COSINE = 0.4
+_MOST_COMPARISONS = 2000
+
+
+def count_outlets(corpus: Corpus, row: int, text: str, language: str) -> int:
+    """The outlets of B that print `text`, which is that of `row`, or say the same in other words."""
+    outlets = corpus.sources_of(row)
+    if corpus.new_outlets <= outlets:
+        return len(outlets)
+    comparisons = 0
+    for other in corpus.neighbours(row, ALIKE_COSINE):
+        if other < corpus.old_count or (theirs := corpus.sources_of(other)) <= outlets:
+            continue
+        if corpus.fingerprints[other] == corpus.fingerprints[row]:
+            outlets |= theirs
+        elif (comparisons := comparisons + 1) <= _MOST_COMPARISONS:
+            wording = trim(corpus.text.sentences[other])
+            if relate(text, wording, language) is Relation.REPEATS:
+                outlets |= theirs
+    return len(outlets)

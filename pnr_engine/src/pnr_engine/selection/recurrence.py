@@ -1,0 +1,99 @@
+"""Sentences that come round again: an outlet's boilerplate, and yesterday's text sent anew.
+
+Boilerplate is what one outlet puts under unrelated stories. A syndicated lead recurs too, but it
+opens its articles or other outlets carry it; and background recurs, but shares its story's words.
+
+The first and last sentences of each article are noted on the shelf. Outlets share a fixed number
+of keys there, each of a fixed greatest size.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.selection.choice import BOILERPLATE, SEEN, Verdict
+from pnr_engine.selection.memory import Memory
+
+_KEYS = 32
+_EDGE_SENTENCES = 4
+_KEPT_SIGHTINGS = 1024
+_COMPARED_ARTICLES = 8
+_STORY_TERMS = 2  # a sentence that shares this many terms with a lead belongs to its story
+
+_SIGHTING = np.dtype([("mark", "<u8"), ("batch", "<u4")])
+
+
+class Recurrence:
+    """Creating one notes B's sentences on the memory's shelf."""
+
+    def __init__(self, corpus: Corpus, memory: Memory) -> None:
+        self.corpus = corpus
+        self._outlets = [
+            article.sources[0].casefold() if article.sources else "" for article in corpus.articles
+        ]
+        hashes = [xxh3_64_intdigest(name.encode(errors="replace")) for name in self._outlets]
+        self._marks = corpus.fingerprints ^ np.array(hashes, np.uint64)[corpus.article]
+        edges: defaultdict[bytes, list[int]] = defaultdict(list)
+        for article in range(corpus.old_articles, len(corpus.articles)):
+            rows = corpus.rows_of(article)
+            key = b"b%d" % (hashes[article] % _KEYS)
+            edges[key] += (*rows[:_EDGE_SENTENCES], *rows[_EDGE_SENTENCES:][-_EDGE_SENTENCES:])
+        self._recur = np.zeros(corpus.size, np.bool_)
+        kept, stored = memory.read_with_span(list(edges))
+        for (key, edge_rows), value in zip(edges.items(), stored, strict=True):
+            known = np.frombuffer(value or b"", _SIGHTING)
+            known = known[known["batch"] >= kept.start]
+            # A line that is on every page is noted again and again, so it never drops off the end.
+            fresh = np.empty(len(edge_rows), _SIGHTING)
+            fresh["mark"], fresh["batch"] = self._marks[edge_rows], kept.stop
+            self._recur[edge_rows] = _among(fresh["mark"], known["mark"])
+            sightings = known.tobytes() + fresh.tobytes()
+            memory.shelf.write(key, sightings[-_KEPT_SIGHTINGS * _SIGHTING.itemsize :] or None)
+        _, groups, sizes = np.unique(corpus.fingerprints, return_inverse=True, return_counts=True)
+        self._has_twin = sizes[groups] > 1
+
+    def verdict(self, row: int) -> Verdict | None:
+        """Why a row of B is no news, if its recurrence says so."""
+        corpus = self.corpus
+        if self._recur[row]:
+            return BOILERPLATE if corpus.position[row] and not self._on_story(row) else SEEN
+        if not self._has_twin[row]:
+            return None
+        twins = (corpus.fingerprints == corpus.fingerprints[row]).nonzero()[0]
+        own = twins[self._marks[twins] == self._marks[row]]
+        # A lead that was never told gets another chance when a new outlet takes it up.
+        if (own if corpus.position[row] == 0 else twins)[0] < corpus.old_count:
+            return SEEN
+        if len(own) == len(twins) and self._under_unrelated_stories(
+            own[:_COMPARED_ARTICLES].tolist()
+        ):
+            return BOILERPLATE
+        return None
+
+    def _under_unrelated_stories(self, rows: list[int]) -> bool:
+        corpus = self.corpus
+        named = bool(self._outlets[corpus.article[rows[0]]])
+        if not named and not corpus.position[rows].all():
+            return False
+        closing = all(row == corpus.rows_of(corpus.article[row])[-1] for row in rows)
+        stories = {int(corpus.fingerprints[lead]) for lead in map(self._lead, rows)}
+        if len(stories) < (2 if named and closing else 3) or any(self._lead(r) == r for r in rows):
+            return False
+        return 2 * sum(map(self._on_story, rows)) < len(rows)
+
+    def _lead(self, row: int) -> int:
+        """The first other sentence of a row's article, or the row itself if there is none."""
+        return next((r for r in self.corpus.rows_of(self.corpus.article[row]) if r != row), row)
+
+    def _on_story(self, row: int) -> bool:
+        terms = self.corpus.content_terms
+        return len(terms(row) & terms(self._lead(row))) >= _STORY_TERMS
+
+
+def _among(values: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    ordered = np.sort(others)
+    found: NDArray[np.bool_] = ordered.searchsorted(values) < ordered.searchsorted(values, "right")
+    return found

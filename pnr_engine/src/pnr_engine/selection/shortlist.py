@@ -1,0 +1,133 @@
+"""The leading sentences of B that could be published, and how they stand to each other."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.facts import Relation, relate
+from pnr_engine.options import Options
+from pnr_engine.recipe import Recipe
+from pnr_engine.results import Told
+from pnr_engine.selection import choice, standalone
+from pnr_engine.selection.choice import Verdict
+from pnr_engine.selection.standalone import Flaw, Grade
+from pnr_engine.selection.trimming import trim
+from pnr_engine.text import count_words, hash_sentences
+from pnr_engine.text.pairs import Hashes
+
+_COMPARED_SHARE = 0.45  # of the shorter sentence's terms
+_RESTATED_SHARE = 0.6  # of a sentence's word pairs
+_WORDINGS = 3  # of one statement, to give the budget a choice of lengths
+
+
+@dataclass(eq=False)
+class Entry:
+    row: int
+    text: str
+    words: int
+    terms: set[int]
+    pairs: Hashes
+    flaw: Flaw | None
+    revises: Told | None = None
+    rivals: list["Entry"] = field(default_factory=list)  # say the same; one may be chosen
+    revisers: list["Entry"] = field(default_factory=list)  # later in the batch, and change it
+
+    @property
+    def grade(self) -> Grade:
+        if self.flaw is None or (self.revises and self.flaw.grade is Grade.FILLER):
+            return Grade.GOOD
+        return self.flaw.grade
+
+
+class Shortlist:
+    """`verdicts` has every row that was looked at, in that order; None while it is in the running."""
+
+    def __init__(self, corpus: Corpus, options: Options, recipe: Recipe) -> None:
+        self.corpus, self.options, self.recipe = corpus, options, recipe
+        self.entries: list[Entry] = []
+        self.verdicts: dict[int, Verdict | None] = {}
+        self.stand_ins: dict[int, Entry] = {}  # rows that are one wording too many of an entry
+        self._by_text: dict[str, Entry] = {}
+
+    def running(self) -> list[Entry]:
+        return [entry for entry in self.entries if self.verdicts[entry.row] is None]
+
+    def admit(self, rows: Iterable[int]) -> Iterator[Entry]:
+        """Look at rows one by one, and yield each that joins the list."""
+        for row in rows:
+            if row in self.verdicts:
+                continue
+            entry = self._read(row)
+            self.verdicts[row] = entry if isinstance(entry, Verdict) else None
+            if isinstance(entry, Verdict):
+                continue
+            if same := self._by_text.get(entry.text) or self._link(entry):
+                self.stand_ins[row] = same
+            else:
+                self.entries.append(entry)
+                self._by_text[entry.text] = entry
+                yield entry
+
+    def _read(self, row: int) -> Entry | Verdict:
+        corpus, language = self.corpus, self.options.language
+        sentence = corpus.text.sentences[row]
+        text = trim(sentence) if self.recipe.trim else sentence
+        if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
+            return choice.TOO_LONG
+        own = corpus.text.terms_of(row) if text == sentence else hash_sentences([text], language)[0]
+        terms = {term for term in own.tolist() if term & 1}
+        if not terms:
+            return choice.NO_CONTENT
+        flaw = self._flaw(row, text) if self.recipe.standalone else None
+        if flaw and flaw.grade is Grade.NEVER:
+            return flaw.verdict
+        words = count_words(text)
+        if words > self.options.words:
+            return choice.DID_NOT_FIT
+        stop = corpus.text.offsets[row + 1]
+        return Entry(
+            row, text, words, terms, corpus.pairs[stop - max(1, len(own) - 1) : stop], flaw
+        )
+
+    def _flaw(self, row: int, text: str) -> Flaw | None:
+        corpus = self.corpus
+        article = corpus.articles[corpus.article[row]].analysis
+        position = int(corpus.position[row])
+        flaw = standalone.find_flaw(text, self.options.language)
+        if article.title_only:
+            return flaw if flaw is standalone.FURNITURE else None
+        if any(map(standalone.CREDIT.match, article.sentences[position + 1 : position + 2])):
+            return standalone.CAPTION
+        # A short opening sentence, or a text of one line with no full stop, is meant to stand alone.
+        if flaw is standalone.SHORT and position == 0:
+            return None
+        return None if flaw is standalone.UNFINISHED and len(article.sentences) == 1 else flaw
+
+    def _link(self, entry: Entry) -> Entry | None:
+        """Tie an entry to those like it. Returns one that makes it needless, if there is one."""
+        rivals, revisions = [], []
+        for other in self.entries:
+            fewest = min(len(entry.terms), len(other.terms))
+            if len(entry.terms & other.terms) < _COMPARED_SHARE * fewest:
+                continue
+            earlier, later = sorted((entry, other), key=lambda e: e.row)
+            relation = relate(later.text, earlier.text, self.options.language)
+            if relation is Relation.REVISES:
+                if self.corpus.article[earlier.row] != self.corpus.article[later.row]:
+                    revisions.append((earlier, later))
+            elif Relation.REPEATS in (
+                relation,
+                relate(earlier.text, later.text, self.options.language),
+            ):
+                rivals.append(other)
+        as_good = [rival for rival in rivals if rival.grade <= entry.grade]
+        if len(as_good) >= _WORDINGS and not revisions:
+            for rival in as_good:
+                if relate(entry.text, rival.text, self.options.language) is Relation.REPEATS:
+                    return rival
+        for rival in rivals:
+            rival.rivals.append(entry)
+        entry.rivals = rivals
+        for earlier, later in revisions:
+            earlier.revisers.append(later)
+        return None

@@ -1,0 +1,166 @@
+"""Whether a sentence makes sense to someone who reads nothing around it."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from pnr_engine.selection.choice import BOILERPLATE, Verdict
+from pnr_engine.text import count_words
+
+SHORT_WORDS = 8
+LONG_WORDS = 55
+
+
+class Grade(IntEnum):
+    GOOD = 0
+    FILLER = 1  # sound, but used only when every good sentence has its place
+    LAST_RESORT = 2  # used only when the batch has nothing better
+    NEVER = 3
+
+
+class Flaw(NamedTuple):
+    grade: Grade
+    verdict: Verdict
+
+
+def _flaw(grade: Grade, reason: str) -> Flaw:
+    return Flaw(grade, Verdict("not_standalone", reason))
+
+
+FURNITURE = Flaw(Grade.NEVER, BOILERPLATE)
+CAPTION = _flaw(Grade.NEVER, "a caption")
+_CUT_OFF = _flaw(Grade.NEVER, "cut off")
+_BARE_QUOTE = _flaw(Grade.NEVER, "a quotation with no speaker")
+_DANGLING = _flaw(Grade.NEVER, "refers to something outside itself")
+UNFINISHED = _flaw(Grade.LAST_RESORT, "has no full stop")
+_FRAGMENT = _flaw(Grade.LAST_RESORT, "not a whole sentence")
+_QUESTION = _flaw(Grade.LAST_RESORT, "a question")
+_PERSONAL = _flaw(Grade.LAST_RESORT, "speaks as I, we or you")
+_OPEN_QUOTE = _flaw(Grade.LAST_RESORT, "part of a longer quotation")
+_CONTINUES = _flaw(Grade.FILLER, "continues the sentence before it")
+_QUOTE = _flaw(Grade.FILLER, "a quotation")
+SHORT = _flaw(Grade.FILLER, "says little alone")
+_LONG = _flaw(Grade.FILLER, f"over {LONG_WORDS} words")
+
+_NAME = r"[A-Z][\w.'’-]*+"
+_SAID = r"(?:said|says|added|adds|told|wrote|asked|explained|continued|warned|noted)"
+
+_FURNITURE_OPENING = re.compile(
+    rf"""The\ post\ .*\ (?:appeared\ first|first\ appeared)\ on
+      | (?:This|The)\ (?:article|story|post|entry|report)\ (?:was|has\ been|first|originally)
+        \ (?:originally\ |first\ )?(?:appeared|amended|corrected|updated|posted|published\ (?:by|on|in|at))
+      | (?:Continue|Keep)\ reading | Read\ (?:more|the\ (?:full|rest|original)|also|next|on)\b
+      | (?:Sign\ up|Subscribe|Log\ in|Follow\ (?:us|@)|Click|Tap\ here|Share\ (?:this|on|your)
+        | Download\ (?:our|the)|Listen\ to\ this|Support\ (?:our|us)|Please|Contact\ us)\b
+      | (?:Related|See\ also|Also\ read|Watch|Video|Sources?|Tags?|Editor['’]s\ note|Correction
+        | Article\ URL|Comments\ URL|More):
+      | Advertisement\b | Filed\ under | Copyright\ (?:©|\(c\)|\d) | (?:Posted|[Ss]ubmitted|Written)\ by\b
+      | \(?(?:Additional\ r|R)eporting\ (?:by|contributed) | \(?(?:Editing|Edited|Writing)\ by\b
+      | (?:Published|Updated|Last\ (?:updated|modified)|Posted):?\ (?:on\ |at\ )?(?:\d|{_NAME},?\ \d)
+      | B[Yy]\ {_NAME}(?:,?\ (?:{_NAME}|and|in|for|the|at|de|van|von|\||&|\d+|[a-z]+(?=\ corresp)
+        |correspondent|reporter|editor|writer|staff|senior|chief))++\.?$""",
+    re.VERBOSE,
+)
+_FURNITURE_PHRASES = (
+    *("©", "ll rights reserved", "contributed to this", "contributed reporting", "JavaScript must"),
+    *("our newsletter", "your inbox", "your browser", "use cookies", "uses cookies", "lick here"),
+    *("http://", "https://", "www.", " | "),
+)
+_CAPTION_OPENING = re.compile(
+    r"""(?:FILE(?:\ PHOTO)?|(?:File\ )?[Pp]hoto(?:graph)?|PHOTO|Image|Picture[d]?|Caption|Credit
+        |Illustration|Above|Left|Right)(?:\ (?:caption|source|credit))?\ ?[:,-]\ 
+      | (?:Photo(?:graph)?|Image|Picture)\ (?:by|courtesy)\b
+      | In\ this\ .{0,40}\b(?:photo|image|picture)
+      | (?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?\ \d\d?(?:,\ \d{4})?:""",
+    re.VERBOSE,
+)
+_CAPTION_PHRASES = (
+    *(", left,", ", right,", ", centre,", ", center,", "(L)", "(R)", "(left)", "(right)"),
+    *(" is seen ", " are seen ", " is pictured", " are pictured", "file photo", "Getty"),
+    *("AP Photo", "REUTERS/", "Photograph:", "Photo:", "(Photo", "(Image"),
+)
+_SEEN_AS = re.compile(r" seen (?:as|by|to) ")
+CREDIT = re.compile(r"\(?(?:Photo(?:graph)?|Image|Picture|Credit)(?::| by | credit)|REUTERS/")
+
+_CUT_ENDINGS = ("…", "...", "…]", "...]", "…)", "...)", "Read more", "Read More", "»", "→")
+_ENDING = re.compile(r"""[.!?。！？؟।۔։።][\s"'”’»«“)\]）」』]*$""")
+_QUOTATION = re.compile(
+    r""""[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|(?<!\w)['‘].*?['’](?!\w)"""
+)
+_QUOTE_MARKS = "\"“„«「'‘"
+_WORD = re.compile(r"\w+")
+_PRONOUN_OPENING = re.compile(
+    r"""(?:(?:But|And|Yet|So|Then|Now|Later|Still|However|Meanwhile|Instead|Also|If|When|While|As
+           |Although|Though|Asked[^,]*,|(?:On|In|By|At|Last|Earlier|Speaking)\ [^,]{0,60},),?\ )?
+        (?i:he|she|they|his|her|their|its|these|those|such|both\ (?:were|are|have|of\ them)|others
+           |it(?!\ (?:is|was|will\ be)\ (?:not\ (?:yet\ |immediately\ )?)?(?:clear|unclear|known))
+           |this(?!\ (?:week|month|year|morning|evening|afternoon|weekend|spring|summer|autumn|winter))
+           |that|here|the\ (?:latter|former\ (?:is|was|has)))\b(?<!IT)(?!-)""",
+    re.VERBOSE,
+)
+_PRONOUN_SPEAKER = re.compile(rf"""[,"”'’] (?:he|she|they|it) {_SAID}\b""")
+_CONNECTIVE = re.compile(
+    r"(?:But|And|Or|Yet|So|However|Also|Still|Instead|Then|Nor|Nevertheless|Nonetheless|Moreover"
+    r"|Furthermore|Indeed|Thus|Therefore|Otherwise|Similarly|Likewise|In addition,|In fact"
+    r"|For (?:example|instance)|As a result,|By contrast|Another|Other)\b"
+)
+_PERSONAL_WORDS = frozenset(
+    ("we", "We", "our", "Our", "you", "You", "your", "Your", "my", "My", "me")
+)
+_SPEAKER_I = re.compile(r"(?:^|[a-z,] )I[ '’]")
+_TRANSCRIPT = re.compile(r"[A-Z]{3}\)?: ")
+
+
+def find_flaw(sentence: str, language: str = "en") -> Flaw | None:
+    """The worst flaw of a trimmed sentence. Tests of wording apply to English only."""
+    flaws = [_flaw_of_source(sentence), _flaw_of_form(sentence)]
+    if language == "en":
+        flaws.append(_flaw_of_wording(sentence))
+    return max(filter(None, flaws), key=lambda flaw: flaw.grade, default=None)
+
+
+def _flaw_of_source(sentence: str) -> Flaw | None:
+    holds = sentence.__contains__
+    if _FURNITURE_OPENING.match(sentence) or any(map(holds, _FURNITURE_PHRASES)):
+        return FURNITURE
+    if _CAPTION_OPENING.match(sentence):
+        return CAPTION
+    if any(map(holds, _CAPTION_PHRASES)) and not _SEEN_AS.search(sentence):
+        return CAPTION
+    return None
+
+
+def _flaw_of_form(sentence: str) -> Flaw | None:
+    ending = _ENDING.search(sentence[-6:])
+    if sentence.endswith(_CUT_ENDINGS) and not (ending and sentence.endswith("»")):
+        return _CUT_OFF
+    quoted = sentence[0] in _QUOTE_MARKS
+    if quoted and not _WORD.search(_QUOTATION.sub("", sentence)):
+        return _BARE_QUOTE
+    if sentence.count('"') % 2 or sentence.count("“") + sentence.count("”") == 1:
+        return _BARE_QUOTE if quoted else _OPEN_QUOTE
+    first = sentence.split(" ", 1)[0]
+    if first.islower() or sentence.count("(") != sentence.count(")"):
+        return _FRAGMENT
+    if not ending:
+        return UNFINISHED
+    if sentence.endswith(("?", "？")):
+        return _QUESTION
+    words = count_words(sentence)
+    if words < SHORT_WORDS:
+        return SHORT
+    return _LONG if words > LONG_WORDS else _QUOTE if quoted else None
+
+
+def _flaw_of_wording(sentence: str) -> Flaw | None:
+    if _PRONOUN_OPENING.match(sentence):
+        return _DANGLING
+    unquoted = _QUOTATION.sub('""', sentence)
+    speaker = _PRONOUN_SPEAKER.search(unquoted)
+    if speaker and not any(f" {verb} " in unquoted[: speaker.start()] for verb in ("said", "told")):
+        return _DANGLING
+    if not _PERSONAL_WORDS.isdisjoint(_WORD.findall(unquoted)) or _SPEAKER_I.search(unquoted):
+        return _PERSONAL
+    if ": " in unquoted and _TRANSCRIPT.search(unquoted, 12):
+        return _FRAGMENT
+    return _CONTINUES if _CONNECTIVE.match(sentence) else None
