@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean, median
 from xml.etree import ElementTree
 
-from pnr_engine import Analysis, analyse
+from pnr_engine import Analysis, Article, DictShelf, Memory, Options, analyse, compose_update
 from pnr_engine.paragraphs import (
     PARAGRAPH_METHODS,
     TermCounts,
@@ -104,22 +104,31 @@ def measure_senses(folder):
     print_table([f"Sense of {len(first):,} nouns", "Right, %"], table)
 
 
+def share_of_ranking(analyses, counts):
+    """What keywords add to a close that has no earlier batch to read and nothing to store."""
+    articles, memory = [Article(analysis) for analysis in analyses], Memory(DictShelf(), "en")
+    added = cpu_seconds(batch_keywords, analyses, counts) + cpu_seconds(counts.add, analyses)
+    return 100 * added / cpu_seconds(compose_update, articles, [], Options(), memory)
+
+
 def measure_batches(folder, scorer, days):
     steps = json.loads((folder / "references.json").read_text(encoding="utf-8"))["steps"]
     updates = {(step["topic"], step["date"]): scorer.stems(step["references"]) for step in steps}
-    counts, hits, milliseconds = defaultdict(TermCounts), [], []
+    counts, hits, shares = defaultdict(TermCounts), [], []
     for (topic, day), texts in sorted(days.items()):
         analyses = [analyse(text) for text in texts]
-        started = time.process_time()
         keywords = batch_keywords(analyses, counts[topic])
-        counts[topic] = counts[topic].add(analyses)
         if 200 <= sum(len(analysis.sentences) for analysis in analyses) <= 400:
-            milliseconds.append(1000 * (time.process_time() - started))
+            shares.append(share_of_ranking(analyses, counts[topic]))
+        counts[topic] = counts[topic].add(analyses)
         if (topic, day) in updates:
             hits += [not set(scorer.stems([k])).isdisjoint(updates[topic, day]) for k in keywords]
+    everything = [analyse(text) for texts in days.values() for text in texts]
+    size = sum(len(analysis.sentences) for analysis in everything)
     table = [
         ["Keywords with a word in that day's reference update, %", 100 * fmean(hits)],
-        ["CPU for a batch of 200 to 400 sentences, median ms", median(milliseconds)],
+        ["CPU, as % of composing the summary: 200 to 400 sentences, median", median(shares)],
+        [f"The same for {size:,} sentences", share_of_ranking(everything, TermCounts())],
         ["Largest stored term counts, bytes", max(len(each.pack()) for each in counts.values())],
     ]
     print_table(["A summary's keywords", "Result"], table)
