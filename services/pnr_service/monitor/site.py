@@ -27,6 +27,8 @@ class Site:
     allow_private: bool = False
     # Streams that are far behind wait here for the log, and hold no thread meanwhile.
     backlog_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
+    # And pages wait here for a preview or a catch-up, so that other requests find a thread.
+    ranking_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
 
     @property
     def store(self) -> Store:

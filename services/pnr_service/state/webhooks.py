@@ -19,7 +19,7 @@ LEASE_SECONDS = 30.0
 HIDDEN = "***"
 
 _WEBHOOKS = "webhooks"
-_TOKEN_IN_PATH = re.compile(r"[\w-]{20,}")
+_TOKEN = re.compile(r"[\w-]{20,}")
 
 
 class Target(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -33,8 +33,9 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def shown(self) -> "Target":
         """Without the parts of the URL that may be a secret, as the path of Slack's is."""
         parts = urlsplit(hide_credentials(self.url))
-        path = f"/{HIDDEN}" if self.format == "slack" else _TOKEN_IN_PATH.sub(HIDDEN, parts.path)
-        return replace(self, url=urlunsplit(parts._replace(path=path)))
+        path = f"/{HIDDEN}" if self.format == "slack" else _TOKEN.sub(HIDDEN, parts.path)
+        query = _TOKEN.sub(HIDDEN, parts.query)
+        return replace(self, url=urlunsplit(parts._replace(path=path, query=query)))
 
 
 class Webhook(msgspec.Struct, frozen=True, kw_only=True):

@@ -8,6 +8,8 @@ from pnr_service.state.records import Batch
 from pnr_service.stream.composing import Contender, period
 from pnr_service.stream.messages import Period
 
+_FEWEST_SLOTS = 12
+
 
 class Column(NamedTuple):
     batch: int
@@ -29,8 +31,9 @@ class Bars(NamedTuple):
     rank_at: float
 
 
-def activity(batches: Sequence[Batch], slots: int) -> list[Column]:
+def activity(batches: Sequence[Batch]) -> list[Column]:
     """Documents in each batch, the newest at the right edge."""
+    slots = max(len(batches), _FEWEST_SLOTS)
     most, step = max((batch.tally.documents for batch in batches), default=1), 100 / slots
     return [
         Column(

@@ -87,7 +87,7 @@ def _cards(store: Store, shown: list[TopicStatus]) -> list[Card]:
     }
     updates = history.summaries_at(store, latest)
     return [
-        Card(one, updates.get(one.topic), charts.activity(batches[one.topic], _CHART_BATCHES))
+        Card(one, updates.get(one.topic), charts.activity(batches[one.topic]))
         for one in shown
         if one.topic in batches
     ]

@@ -2,8 +2,10 @@
 
 import heapq
 import time
+from functools import lru_cache
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
@@ -14,6 +16,7 @@ from pnr_service.monitor.marking import Marker
 from pnr_service.monitor.rendering import render
 from pnr_service.monitor.site import DocumentId, Site, TheSite, TopicName
 from pnr_service.monitor.sourcing import source_article
+from pnr_service.ports import Store
 from pnr_service.state import digests, history
 from pnr_service.state.feeds import list_feeds
 from pnr_service.state.presence import live_workers
@@ -24,6 +27,7 @@ from pnr_service.state.topics import require_topic
 from pnr_service.state.transaction import Transaction
 from pnr_service.state.webhooks import read_webhook
 from pnr_service.stream.catching_up import parse_since
+from pnr_service.stream.messages import Summary
 
 router = APIRouter()
 
@@ -62,7 +66,7 @@ def topic_page(
         page=history.search_summaries(store, name, q, before=before),
         q=q,
         before=before,
-        activity=charts.activity(batches, _CHART_BATCHES),
+        activity=charts.activity(batches),
         workers=len(live_workers(store, time.time())),
         feeds=list_feeds(store, name),
         webhook=read_webhook(store, name),
@@ -71,19 +75,27 @@ def topic_page(
 
 
 @router.get("/topics/{topic}/preview")
-def preview_page(request: Request, site: TheSite, name: TopicName) -> Response:
-    found = digests.preview(site.store, name)
-    summary = found.summary if found else None
-    return render(request, "preview.html", topic=header(site, name), summary=summary)
+async def preview_page(request: Request, site: TheSite, name: TopicName) -> Response:
+    def page() -> Response:
+        topic = header(site, name)
+        summary = _preview(site.store, name, topic.version)
+        return render(request, "preview.html", topic=topic, summary=summary)
+
+    return await to_thread.run_sync(page, limiter=site.ranking_turn)
 
 
 @router.get("/topics/{topic}/catch-up")
-def catch_up_page(
+async def catch_up_page(
     request: Request, site: TheSite, name: TopicName, since: str = "", after_batch: int = 0
 ) -> Response:
     instant = parse_since(since, time.time()) if since.strip() else None
-    summary = digests.catch_up(site.store, name, since=instant, after_batch=after_batch)
-    return render(request, "catch_up.html", topic=header(site, name), summary=summary, since=since)
+
+    def page() -> Response:
+        summary = digests.catch_up(site.store, name, since=instant, after_batch=after_batch)
+        topic = header(site, name)
+        return render(request, "catch_up.html", topic=topic, summary=summary, since=since)
+
+    return await to_thread.run_sync(page, limiter=site.ranking_turn)
 
 
 @router.get("/topics/{topic}/batches/{number}")
@@ -127,6 +139,13 @@ def rejected_page(request: Request, site: TheSite, topic: str = "") -> Response:
 
 def header(site: Site, name: str) -> Topic:
     return require_topic(Transaction(site.store), name)
+
+
+@lru_cache(maxsize=64)
+def _preview(store: Store, name: str, version: bytes) -> Summary | None:
+    """Every open page asks after each change of the topic. One ranking serves them all."""
+    found = digests.preview(store, name)
+    return found.summary if found else None
 
 
 def _cursor(site: Site) -> str:
