@@ -16,7 +16,7 @@ from pnr_service.worker import draining
 from pnr_service.worker.metrics import Metrics
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Site:
     backend: Backend
     hub: Hub

@@ -22,7 +22,7 @@ def test_every_route_but_the_probes_needs_the_token(scratch, serve):
     ]
     routes += [("get", path) for path in (*PAGES, "/openapi.json", "/static/live.js")]
     for method, path in [*routes, ("post", "/topics/harbour/delete")]:
-        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer "}):
+        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer"}):
             status = api.request(method, path, headers=headers).status_code
             assert status == (200 if path in ("/healthz", "/readyz") else 401), path
     assert all(api.get(path, headers=BEARER).status_code == 200 for path in PAGES)

@@ -6,9 +6,11 @@ import threading
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from pnr_service.errors import BadInputError
 from pnr_service.monitor.webhooks.delivery import Courier, delivering
+from pnr_service.monitor.webhooks.payloads import body_of
 from pnr_service.monitor.webhooks.targets import change_webhook
 from pnr_service.sources.web import WebClient
 from pnr_service.state import webhooks
@@ -122,11 +124,18 @@ def test_text_stays_text_in_slack(scratch, site):
     hook(scratch, site.serve("/hook"), format="slack")
     title = "Port *closed* <!channel> & <https://x.example|ferries> halted by warehouse fire"
     link = "https://coast.example/a|b><!here>?x=1&y=2"
-    work(scratch, article("", title=title, source="<@U1>", url=link), flush=True)
-    work(scratch, article("", 2, title="Quay & berths " * 400, url="javascript:go()"), flush=True)
+    work(scratch, article(FIRE), flush=True)
     Courier(scratch.store).deliver_due()
+    [summary] = summaries(scratch)
+    assert [one.body for one in site.requests] == [body_of(summary, "slack", "UTC")]
 
-    message, long = (json.loads(request.body) for request in site.requests)
+    def in_slack(text, count, **fields):
+        sentences = [replace(summary.sentences[0], text=text, **fields)] * count
+        return json.loads(body_of(replace(summary, text=text, sentences=sentences), "slack", "UTC"))
+
+    message = in_slack(title, 1, source="<@U1>", url=link)
+    long = in_slack("Quay & berths " * 400, 60, url="javascript:go()")
+    assert len(long["blocks"]) <= 50
     escaped = title.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     assert (message["text"].endswith(escaped), message["mrkdwn"]) == (True, False)
     _, section, context = message["blocks"]

@@ -16,7 +16,6 @@ from pnr_service.monitor.marking import Marker
 from pnr_service.monitor.rendering import render
 from pnr_service.monitor.site import DocumentId, Site, TheSite, TopicName
 from pnr_service.monitor.sourcing import source_article
-from pnr_service.ports import Store
 from pnr_service.state import digests, history
 from pnr_service.state.feeds import list_feeds
 from pnr_service.state.presence import live_workers
@@ -78,7 +77,7 @@ def topic_page(
 async def preview_page(request: Request, site: TheSite, name: TopicName) -> Response:
     def page() -> Response:
         topic = header(site, name)
-        summary = _preview(site.store, name, topic.version)
+        summary = _preview(site, name, topic.version)
         return render(request, "preview.html", topic=topic, summary=summary)
 
     return await to_thread.run_sync(page, limiter=site.ranking_turn)
@@ -142,9 +141,9 @@ def header(site: Site, name: str) -> Topic:
 
 
 @lru_cache(maxsize=64)
-def _preview(store: Store, name: str, version: bytes) -> Summary | None:
+def _preview(site: Site, name: str, version: bytes) -> Summary | None:
     """Every open page asks after each change of the topic. One ranking serves them all."""
-    found = digests.preview(store, name)
+    found = digests.preview(site.store, name)
     return found.summary if found else None
 
 
