@@ -1,6 +1,15 @@
 """Whether one sentence repeats another, revises it, or says something else."""
 
 from pnr_engine.facts.compare import Relation, goes_back, outdated_figures, relate
+from pnr_engine.facts.screening import gist, may_relate
 from pnr_engine.facts.statement import read_statement
 
-__all__ = ["Relation", "goes_back", "outdated_figures", "read_statement", "relate"]
+__all__ = [
+    "Relation",
+    "gist",
+    "goes_back",
+    "may_relate",
+    "outdated_figures",
+    "read_statement",
+    "relate",
+]

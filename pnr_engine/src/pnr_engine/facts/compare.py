@@ -14,6 +14,7 @@ _REPEATED_SHARE = 0.7  # of the later sentence's terms
 _LOOSE_SHARE = 0.5  # of the shorter sentence's terms
 _ROUNDING = 0.05
 _SUBJECT_TERMS = 2
+_FEW_TERMS = 3
 _DIRECTIONS = {lexicon.RISE, lexicon.FALL}
 
 
@@ -49,6 +50,8 @@ class _Pair:
     def __init__(self, new: Statement, old: Statement, shared: set[str]) -> None:
         self.new, self.old, self.shared = new, old, shared
         self.added, self.dropped = new.terms - old.mentioned, old.terms - new.mentioned
+        if lexicon.APPROVE in shared:  # "has won approval" says no more than "was approved"
+            self.added.discard(lexicon.WIN)
         if new.figures and old.figures:  # "has risen to 12" says no more than "12"
             for terms, other in ((self.added, old), (self.dropped, new)):
                 if _DIRECTIONS.isdisjoint(other.terms):
@@ -76,9 +79,7 @@ class _Pair:
         if added == dropped == 0:
             return True
         common = len(self.shared) + len(flipped)
-        return (
-            common >= 3 and min(added, dropped) <= common // 6 and max(added, dropped) <= 2 * common
-        )
+        return common >= 3 and min(added, dropped) <= common // 6 and max(added, dropped) <= common
 
     def _is_another_event(self) -> bool:
         return bool(lexicon.ANOTHER_EVENT & (self.new.words - self.old.words))
@@ -99,16 +100,27 @@ class _Pair:
         return bool(pending) and not self.added and not self.dropped
 
     def measures_the_same(self, figure: Figure, replaced: Figure) -> bool:
-        if self.is_close():
-            return True
         if self._is_another_event():
             return False
-        # Sentences that are worded differently need more in common around the figure itself.
-        share = len(self.shared) / min(len(self.new.terms), len(self.old.terms))
-        around = len(figure.context & replaced.context)
-        if self.new.tally and share >= _LOOSE_SHARE:
-            return around >= 1
-        return share >= _LOOSE_SHARE and around >= 3
+        if self.is_close() and max(len(self.added), len(self.dropped)) <= _FEW_TERMS:
+            return True
+        # Sentences that are worded differently need a growing count with much in common around it.
+        new, old = self.new, self.old
+        share = len(self.shared) / min(len(new.terms), len(old.terms))
+        if share < _LOOSE_SHARE or not _could_have_grown(figure, replaced):
+            return False
+        if any(_equal(f, replaced) and not f.former for f in new.figures):
+            return False
+        if any(_equal(figure, g) for g in old.figures):
+            return False
+        if (
+            figure.context & new.names - old.mentioned
+            or replaced.context & old.names - new.mentioned
+        ):
+            return False
+        around = figure.context & replaced.context
+        counts_up = new.tally or around & lexicon.CASUALTIES or self.is_close()
+        return len(around - new.names) >= (1 if counts_up else 2)
 
     def adds_something(self) -> bool:
         new, old = self.new, self.old
@@ -127,11 +139,27 @@ def _equal(a: Figure, b: Figure) -> bool:
     return abs(a.value - b.value) <= slack and (a.unit == b.unit or not (a.unit and b.unit))
 
 
+def _could_have_grown(figure: Figure, replaced: Figure) -> bool:
+    if figure.vague or replaced.vague or figure.value <= replaced.value * (1 + _ROUNDING / 2):
+        return False
+    harm = figure.context & lexicon.CASUALTIES
+    if harm != replaced.context & lexicon.CASUALTIES:
+        return False
+    return (
+        bool(harm)
+        or figure.counted in replaced.context
+        or figure.counted == replaced.counted
+        or (not figure.counted and replaced.counted in figure.context)
+    )
+
+
 def _kinship(a: Figure, b: Figure) -> int:
     """How much suggests that two figures measure one thing; 0 if they cannot."""
-    if a.unit != b.unit or (a.counted and b.counted and a.counted != b.counted):
-        if not (a.unit == b.unit and a.counted in b.context and b.counted in a.context):
-            return 0
+    alike = a.counted == b.counted or (a.counted in b.context and b.counted in a.context)
+    if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra) or (
+        a.counted and b.counted and not alike
+    ):
+        return 0
     harm, other_harm = a.context & lexicon.CASUALTIES, b.context & lexicon.CASUALTIES
     if harm and other_harm and not harm & other_harm:
         return 0
@@ -140,7 +168,7 @@ def _kinship(a: Figure, b: Figure) -> int:
 
 def _replaced(figure: Figure, new: Statement, old: Statement) -> Figure | None:
     """The old figure whose place this one takes."""
-    if figure.former:
+    if figure.former or figure.extra:
         return None
     current = [g for g in old.figures if not g.former]
     best = max(current, key=lambda g: (_kinship(figure, g), _equal(figure, g)), default=None)

@@ -1,6 +1,14 @@
-"""The little that fact comparison knows about words. English, but for the negators."""
+"""The little that fact comparison knows about words. English, but for the negators.
+
+The memory of what was told is indexed by meaning. Raise ANALYSER_VERSION with any change to
+MEANINGS or FRAMING, so that stored indexes are rebuilt.
+"""
 
 from pnr_engine.text import stem
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -13,7 +21,7 @@ _EVENTS = """
 approve authorise authorize accept ratify endorse | reject veto refuse block
 close closure shut | open reopen
 allow permit legalise legalize | ban forbid forbidden prohibit outlaw
-rise rose risen increase climb jump surge soar grow grew grown | fall fell fallen drop decrease plunge slump
+rise rose risen increase climb jump surge soar grow grew grown | fall fell fallen drop decrease
 win won victory | lose lost defeat
 confirm admit acknowledge | deny denial
 convict guilty | acquit innocent
@@ -88,8 +96,8 @@ _PAIRS = [
     for line in _EVENTS.splitlines()
     if "|" in line
 ]
-OPPOSITES = {a: b for a, b in _PAIRS} | {b: a for a, b in _PAIRS}
-RISE, FALL = stem("rise"), stem("fall")
+OPPOSITES = {one: other for a, b in _PAIRS for one, other in ((a, b), (b, a))}
+RISE, FALL, WIN, APPROVE = map(stem, ("rise", "fall", "win", "approve"))
 CASUALTIES = _stems("kill injure missing arrest rescue evacuate")
 
 # Words that say a figure is a running total or an estimate, which a later one replaces.
@@ -112,43 +120,13 @@ LABELLED = _stems(
     "platform gate berth route line junction flight unit reactor pier ward terminal highway aged"
 )
 PLACING = frozenset(("at", "in", "near", "on", "outside"))
-PENDING = frozenset(
-    [
-        "will",
-        "would",
-        "may",
-        "might",
-        "could",
-        "should",
-        "expected",
-        "plans",
-        "planning",
-        "considering",
-        "proposed",
-    ]
-)
-WEEKDAYS = frozenset(["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"])
-MONTHS = {
-    spelling: month
-    for month in [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ]
-    for spelling in (month, month[:3])
-}
+PENDING = _words("will would may might could should expected plans planning considering proposed")
+WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = {spelling: month for month in _MONTHS.split() for spelling in (month, month[:3])}
 
 NEGATORS = {
-    language: frozenset(words.split())
+    language: _words(words)
     for language, words in {
         "da": "ikke ingen aldrig",
         "de": "nicht kein keine keinen keiner nie niemand",

@@ -1,8 +1,9 @@
 """What a sentence asserts, as far as words alone can tell."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from pnr_engine.facts import lexicon
@@ -17,7 +18,8 @@ _TOKEN = re.compile(
     rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|\d+(?:[.,:]\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
     rf"|[$£€¥%％,;，{UNSPACED}]"
 )
-_CONTRACTION = re.compile(r"\b(?:wo|ca)n['’]t\b|n['’]t\b")
+_DENIAL = re.compile(r"\b(wo|ca)n['’]t\b|n['’]t\b|\b(?:refus|declin|fail)(?:ed|es|ing) to\b")
+_AUXILIARIES = {"wo": "will", "ca": "can", None: ""}
 _SAID = r"(?:said|says?|told \w+|reported|announced|added|confirmed)"
 _WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
 _TRAILING_ATTRIBUTION = re.compile(
@@ -27,6 +29,9 @@ _LEADING_ATTRIBUTION = re.compile(rf"((?:[^ ,]+ ){{1,7}}?){_SAID}{_WHEN} (?:that
 _BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
 _HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
+_EXTRA = re.compile(r"(?:extra|further|additional|another) #|# (?:more|new|other)\b")
+_RATE = re.compile(r"\b(?:an?|per|each|every) (?:hour|day|week|month|year)\b|\bdaily")
+_CONVERSION = re.compile(r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,50}\)")
 
 
 class Figure(NamedTuple):
@@ -38,6 +43,9 @@ class Figure(NamedTuple):
     context: frozenset[str]
     rough: bool  # "about 500"
     former: bool  # "up from 500"
+    extra: bool  # "500 more"
+    rate: bool  # "500 a day"
+    vague: bool  # "hundreds"
 
 
 @dataclass
@@ -56,8 +64,12 @@ class Statement:
     tally: bool = False
 
 
-@lru_cache(maxsize=50_000)
-def _meaning(word: str, language: str) -> str:
+@cache
+def _meanings(language: str) -> Callable[[str], str]:
+    return lru_cache(maxsize=50_000)(partial(_meaning, language))
+
+
+def _meaning(language: str, word: str) -> str:
     """A word's term; "" for a stop word or a sign."""
     if word in stop_words(language) or not word[0].isalnum():
         return ""
@@ -68,8 +80,10 @@ def _meaning(word: str, language: str) -> str:
 @lru_cache(maxsize=4096)
 def read_statement(sentence: str, language: str) -> Statement:
     """The result is shared between callers: do not change it."""
-    text = _CONTRACTION.sub(" not", sentence[:_READ_CHARACTERS])
-    speaker = ""
+    text = sentence[:_READ_CHARACTERS]
+    if any(map(text.__contains__, ("n't", "n’t", "refus", "declin", "fail"))):
+        text = _DENIAL.sub(lambda denial: f"{_AUXILIARIES[denial[1]]} not", text)
+    text, speaker = _CONVERSION.sub("", text) if "(" in text else text, ""
     if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
         text, speaker = text[: trailing.start()], trailing[0]
     elif (leading := _LEADING_ATTRIBUTION.match(text)) and len(text) - leading.end() > 20:
@@ -78,15 +92,15 @@ def read_statement(sentence: str, language: str) -> Statement:
         text = speaker + rest if rest.startswith(("it ", "its ", "he ", "she ", "they ")) else rest
         text = text if not any(map(str.isdigit, speaker)) else sentence[:_READ_CHARACTERS]
     statement = _Reader(_TOKEN.findall(text), language).read()
-    statement.mentioned.update(_meaning(word, language) for word in _TOKEN.findall(speaker.lower()))
+    statement.mentioned.update(map(_meanings(language), _TOKEN.findall(speaker.lower())))
     return statement
 
 
 class _Reader:
     def __init__(self, tokens: list[str], language: str) -> None:
         self.tokens, self.language = tokens, language
-        self.words = [token.lower() for token in tokens]
-        self.meanings = [_meaning(word, language) for word in self.words]
+        self.words = list(map(str.lower, tokens))
+        self.meanings = list(map(_meanings(language), self.words))
         self.statement = Statement(words=frozenset(self.words), mentioned=set(self.meanings))
 
     def read(self) -> Statement:
@@ -104,8 +118,10 @@ class _Reader:
     def _take_numbers(self) -> dict[int, Number]:
         """Sort numbers into dates, names and amounts, and blank their tokens."""
         amounts, stop = {}, 0
-        for at, word in enumerate(self.words):
-            if at < stop or not (word in NUMBER_WORDS or word[0].isdigit()):
+        numeric = [i for i, w in enumerate(self.words) if w[0].isdigit() or w in NUMBER_WORDS]
+        for at in numeric:
+            word = self.words[at]
+            if at < stop:
                 continue
             before, after = self.words[at - 1] if at else "", self.words[at + 1 : at + 3]
             number = read_number(self.words, at, self.language)
@@ -163,7 +179,7 @@ class _Reader:
                 placing = word in lexicon.PLACING or (placing and word in ("the", "a", "an"))
             elif meaning not in lexicon.FRAMING:
                 statement.order.append(meaning)
-                if self._is_name(at):
+                if self.tokens[at] != word and self._is_name(at):
                     statement.names.add(meaning)
                 if placing:
                     statement.places.add(meaning)
@@ -184,6 +200,7 @@ class _Reader:
         after = self._terms_along(range(number.stop, len(self.words)), amounts)
         counted = "" if number.unit else "".join(self.meanings[number.stop : number.stop + 1])
         leading = self.words[max(0, start - 2) : start]
+        following = " ".join(self.words[number.stop : number.stop + 6])
         return Figure(
             number.value,
             number.unit,
@@ -191,14 +208,21 @@ class _Reader:
             frozenset(before + after),
             rough=not _HEDGES.isdisjoint(leading),
             former=not _SUPERSEDED.isdisjoint(leading),
+            extra=_EXTRA.search(f"{' '.join(leading)} # {following}") is not None,
+            rate=_RATE.search(following) is not None,
+            vague=self.words[start].endswith("s"),
         )
 
     def _terms_along(self, path: range, amounts: dict[int, Number]) -> list[str]:
         """The first few terms from a figure to the edge of its clause."""
         terms: list[str] = []
         for at in path:
-            if at in amounts or self.words[at] in _BREAKS or len(terms) == _CONTEXT_TERMS:
+            if at in amounts or self.words[at] in _BREAKS:
                 break
-            if self.meanings[at] and self.meanings[at] not in lexicon.FRAMING:
-                terms.append(self.meanings[at])
+            meaning = self.meanings[at]
+            if len(terms) < _CONTEXT_TERMS:
+                terms += [meaning] if meaning and meaning not in lexicon.FRAMING else []
+            elif meaning in lexicon.CASUALTIES and lexicon.RISE in terms:
+                # "The number hurt in last night's fire at the port has risen to 12."
+                terms.append(meaning)
         return terms

@@ -1,5 +1,7 @@
 """The signed similarity graph, kept as its factors: S is never built."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -19,9 +21,13 @@ class SignedGraph:
     def __init__(self, vectors: "csr_array[np.float64]", old_count: int, beta: float) -> None:
         self.old_count, self.beta = old_count, beta
         self.size: int = vectors.shape[0]
-        self._old = _rows(vectors, 0, old_count)
-        self._new = _rows(vectors, old_count, self.size)
-        self._old_t, self._new_t = self._old.T, self._new.T
+        # B's rows get columns of their own, so that one product sums the terms of A and B apart.
+        self._width: int = vectors.shape[1]
+        columns: Any = vectors.indices.astype(np.int32 if self._width < 2**30 else np.int64)
+        columns[vectors.indptr[old_count] :] += self._width
+        layout = (vectors.data, columns, vectors.indptr)
+        self._split = csr_array(layout, shape=(self.size, 2 * self._width))
+        self._split_t = self._split.T
         self._diagonal = (vectors.indptr[1:] > vectors.indptr[:-1]).astype(np.float64)
         self.sums = self._column_sums(vectors)
         self.isolated = (self.sums == 0).nonzero()[0]
@@ -41,10 +47,11 @@ class SignedGraph:
         return self.beta * self._spread(new, old)
 
     def _term_sums(self, z: Floats) -> tuple[Floats, Floats]:
-        return times(self._old_t, z[: self.old_count]), times(self._new_t, z[self.old_count :])
+        sums = times(self._split_t, z)
+        return sums[: self._width], sums[self._width :]
 
     def _spread(self, to_old: Floats, to_new: Floats) -> Floats:
-        return np.concatenate((times(self._old, to_old), times(self._new, to_new)))
+        return times(self._split, np.concatenate((to_old, to_new)))
 
     def _column_sums(self, vectors: "csr_array[np.float64]") -> Floats:
         old, new = self._term_sums(np.ones(self.size))
@@ -64,10 +71,3 @@ class SignedGraph:
             sums[doubtful] = np.add.reduceat(values * (own - values + weight * other), firsts)
             self._diagonal[doubtful] = np.add.reduceat(values * values, firsts)
         return sums
-
-
-def _rows(vectors: "csr_array[np.float64]", start: int, stop: int) -> "csr_array[np.float64]":
-    pointers = vectors.indptr[start : stop + 1]
-    cells = slice(pointers[0], pointers[-1])
-    layout = (vectors.data[cells], vectors.indices[cells], pointers - pointers[0])
-    return csr_array(layout, shape=(stop - start, vectors.shape[1]))

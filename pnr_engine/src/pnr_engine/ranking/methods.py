@@ -10,7 +10,7 @@ from pnr_engine.ranking.gauss_seidel import algorithm_1
 from pnr_engine.ranking.graph import SignedGraph
 from pnr_engine.ranking.solver import solve_graph
 from pnr_engine.results import Floats
-from pnr_engine.text import Analysis
+from pnr_engine.text import hash_sentences, normalise_space
 
 PAPER_BETA, PAPER_THETA, PAPER_GAMMA = -0.5, 0.5, 0.5
 LEXRANK_DAMPING = 0.85
@@ -48,7 +48,9 @@ def relevance(corpus: Corpus, options: Options) -> Floats:
     """Each sentence's cosine with the query; zeros with no query."""
     if not options.query:
         return np.zeros(corpus.size)
-    return corpus.vectors.cosines(Analysis.of_sentences([options.query], options.language).terms)
+    return corpus.vectors.cosines(
+        hash_sentences([normalise_space(options.query)], options.language)[0]
+    )
 
 
 def reinforce(corpus: Corpus, prior: Floats, beta: float, theta: float, start: Start) -> Ranking:

@@ -16,6 +16,17 @@ from pnr_engine.text.terms import Indices
 
 _BEAM_WIDTH = 32
 _SIEVE_SIZE = 2**16
+_FEWEST_WORDS = 10  # a shorter sentence is valued as if it had this many
+
+
+def promise(corpus: Corpus, ranks: Floats) -> Floats:
+    """A quick estimate of what each row of B is worth for its length, which orders the search."""
+    first = corpus.text.offsets[corpus.old_count]
+    rows, credit = corpus.text.rows[first:], np.maximum(ranks, 0.0)
+    size = 1 << min(22, (4 * len(rows)).bit_length())
+    slots = (corpus.pairs[first:] & np.uint32(size - 1)).astype(np.intp)
+    weights = np.bincount(slots, credit[rows])[slots]
+    return np.bincount(rows, weights, corpus.size) / np.maximum(corpus.text.lengths, _FEWEST_WORDS)
 
 
 def shared_weights(corpus: Corpus, ranks: Floats, pairs: Sequence[Hashes]) -> Floats:
@@ -36,9 +47,13 @@ def shared_weights(corpus: Corpus, ranks: Floats, pairs: Sequence[Hashes]) -> Fl
     places = np.minimum(distinct.searchsorted(found), len(distinct) - 1)
     credit = np.maximum(ranks, 0.0)[corpus.text.rows[words]] * (distinct[places] == found)
     weights = np.bincount(places, credit, len(distinct))
-    # Whole numbers add up exactly in any order, so the result is the same with any BLAS.
+    # Whole numbers add up exactly in any order, so that one subset always has one value.
     weights = np.ceil(weights * (2**20 / (weights.max() or 1.0)))
-    return (holds * weights) @ holds.T
+    # Not BLAS: waking its threads costs far more than this product.
+    common = holds.sum(axis=0) > 1
+    shared: Floats = np.einsum("ik,jk", holds[:, common] * weights[common], holds[:, common])
+    np.fill_diagonal(shared, np.einsum("ik,k", holds, weights))
+    return shared
 
 
 def best_subset(

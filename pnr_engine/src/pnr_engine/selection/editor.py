@@ -11,7 +11,7 @@ from pnr_engine.recipe import Recipe
 from pnr_engine.results import Floats, Told
 from pnr_engine.selection import choice
 from pnr_engine.selection.choice import Choice, Pick, Verdict
-from pnr_engine.selection.coverage import best_subset, shared_weights
+from pnr_engine.selection.coverage import best_subset, promise, shared_weights
 from pnr_engine.selection.greedy import by_rank
 from pnr_engine.selection.memory import Memory
 from pnr_engine.selection.novelty import alike_in_old, judge
@@ -21,10 +21,11 @@ from pnr_engine.selection.shortlist import Entry, Shortlist
 from pnr_engine.selection.standalone import Grade
 from pnr_engine.selection.trimming import trim
 
-_WANTED_BUDGETS = 8  # the shortlist holds this many summaries' worth of words
+_WANTED_BUDGETS = 5  # the shortlist holds this many summaries' worth of words
 _ENOUGH_BUDGETS = 2  # and is extended if less than this turns out to be news
-_LEAST_WANTED_WORDS = 600
-_MOST_ENTRIES = 1000
+_LEAST_WANTED_WORDS = 500
+_MOST_ENTRIES = 600
+_TOP_RANKED = 3  # always looked at, whatever their length
 _LATEST_REPORTS = 5
 
 
@@ -46,7 +47,9 @@ class Editor:
         self.known_revisions: dict[int, Told] = {}  # by row: what needs no finding out
 
     def choose(self, ranks: Floats, *, chronological: bool = False) -> Choice:
-        self._gather(self.shortlist.admit(by_rank(ranks, self.corpus.old_count)))
+        first = self.corpus.old_count
+        rows = by_rank(ranks, first)[:_TOP_RANKED] + by_rank(promise(self.corpus, ranks), first)
+        self._gather(self.shortlist.admit(rows))
         chosen = self._fill(ranks)
         # The latest figure is often in one report only, and so ranks too low for the shortlist.
         if later := list(self.shortlist.admit(self._later_reports(chosen))):

@@ -5,23 +5,22 @@ so a look-up costs the same at any age. Common terms forget old sentences, but r
 identify a sentence, do not; and a key for the whole set of terms finds any plain repeat.
 """
 
-import struct
 from collections.abc import Sequence
 
 import numpy as np
-from xxhash import xxh3_64_digest
 
+from pnr_engine.facts import gist, may_relate
 from pnr_engine.options import check_language
 from pnr_engine.results import Told
 from pnr_engine.selection.shelf import Shelf
-from pnr_engine.text import Analysis
-from pnr_engine.text.vectors import run_starts
+from pnr_engine.text.vectors import runs
 
-_PLACE = struct.Struct(">II")  # batch and index: names a told sentence, and sorts by age
-_LIST_BYTES = 32 * _PLACE.size
-_NEWEST, _FORGOTTEN = b"newest", b"forgotten"
+# A place names a told sentence by its batch and index, and sorts by age.
+_INDEX_BITS, _PLACE_BITS, _PLACE_BYTES = 16, 48, 8
+_LIST_BYTES = 32 * _PLACE_BYTES
 _MATCHES = 6
 _LEAST_SHARE = 0.3
+_NEWEST, _FORGOTTEN = b"newest", b"forgotten"
 
 
 class Memory:
@@ -36,66 +35,84 @@ class Memory:
         self.shelf.write(_NEWEST, b"%d" % batch)
         keys = self._index_keys(sentences)
         lists = self._read_lists(keys)
-        for index, sentence in enumerate(sentences):
-            place = _PLACE.pack(batch, index)
-            self.shelf.write(b"s" + place, sentence.encode(errors="replace"))
-            for key in keys[index]:
-                lists[key] = (lists[key] + place)[-_LIST_BYTES:]
+        for place, sentence, own in zip(_places(batch), sentences, keys, strict=False):
+            self.shelf.write(_sentence_key(place), sentence.encode(errors="replace"))
+            for key in own:
+                lists[key] = (lists[key] + place.to_bytes(_PLACE_BYTES))[-_LIST_BYTES:]
         for key, places in lists.items():
-            self.shelf.write(key, places)
+            self.shelf.write(key, places or None)
 
     def forget(self, batch: int, sentences: Sequence[str]) -> None:
         """Drop a batch's summary. Batches must be forgotten oldest first."""
         self.shelf.write(_FORGOTTEN, b"%d" % batch)
-        for index in range(len(sentences)):
-            self.shelf.write(b"s" + _PLACE.pack(batch, index), None)
+        for place in _places(batch)[: len(sentences)]:
+            self.shelf.write(_sentence_key(place), None)
         for key, places in self._read_lists(self._index_keys(sentences)).items():
-            expired = sum(told <= batch for told, _ in _PLACE.iter_unpack(places))
-            if expired:
-                self.shelf.write(key, places[expired * _PLACE.size :] or None)
+            if expired := int(np.frombuffer(places, ">i8").searchsorted(_places(batch).stop)):
+                self.shelf.write(key, places[expired * _PLACE_BYTES :] or None)
 
     def recall(self, sentences: Sequence[str]) -> list[list[Told]]:
         """For each sentence, the few told ones that share most terms with it, newest first."""
         keys = self._index_keys(sentences)
-        lists = self._read_lists(keys)
-        matches = [_best_places([lists[key] for key in own]) for own in keys]
+        matches = _best_places(keys, self._read_lists(keys))
         places = sorted({place for found in matches for place in found})
-        texts = self.shelf.read([b"s" + place for place in places]) if places else []
+        texts = self.shelf.read(list(map(_sentence_key, places))) if places else []
         told = {
-            place: Told(_PLACE.unpack(place)[0], text.decode())
+            place: Told(place >> _INDEX_BITS, text.decode())
             for place, text in zip(places, texts, strict=True)
             if text is not None
         }
-        return [[told[place] for place in found if place in told] for found in matches]
+        return [
+            [told[p] for p in found if p in told and self._alike(sentence, told[p].text)]
+            for sentence, found in zip(sentences, matches, strict=True)
+        ]
 
     def read_with_span(self, keys: Sequence[bytes]) -> tuple[range, list[bytes | None]]:
         """The batches that are remembered and some other keys' values, in one read."""
         forgotten, newest, *values = self.shelf.read([_FORGOTTEN, _NEWEST, *keys])
         return range(int(forgotten or -1) + 1, int(newest or 0) + 1), values
 
+    def _alike(self, one: str, other: str) -> bool:
+        return may_relate(gist(one, self.language), gist(other, self.language))
+
     def _index_keys(self, sentences: Sequence[str]) -> list[list[bytes]]:
         """For each sentence, a key for each content term, and last the key of them all."""
-        text = Analysis.of_sentences(sentences, self.language)
-        keys = []
-        for row in range(len(sentences)):
-            terms = sorted(set(text.terms_of(row).tolist()))
-            own = [b"t" + term.to_bytes(4) for term in terms if term & 1]
-            keys.append([*own, b"w" + xxh3_64_digest(b"".join(own))])
-        return keys
+        term_sets = (gist(sentence, self.language) for sentence in sentences)
+        return [[*(b"t%x" % term for term in own), b"w%x" % sum(own)] for own in term_sets]
 
     def _read_lists(self, keys: list[list[bytes]]) -> dict[bytes, bytes]:
-        distinct = list(dict.fromkeys(key for own in keys for key in own))
+        distinct = list({key: None for own in keys for key in own})
         values = self.shelf.read(distinct) if distinct else []
         return {key: value or b"" for key, value in zip(distinct, values, strict=True)}
 
 
-def _best_places(lists: list[bytes]) -> list[bytes]:
-    """The places that are in most of a sentence's lists, newest first."""
-    needed = max(1, _LEAST_SHARE * (len(lists) - 1))
-    places = np.frombuffer(b"".join(lists + lists[-1:] * len(lists)), ">i8").astype(np.int64)
-    places.sort()
-    starts = run_starts(places)
-    shared = np.diff(starts, append=len(places))
-    best = shared.argsort(kind="stable")[-_MATCHES:]
-    best = best[shared[best] >= needed]
-    return [place.to_bytes(_PLACE.size) for place in sorted(places[starts[best]].tolist())[::-1]]
+def _places(batch: int) -> range:
+    return range(batch << _INDEX_BITS, (batch + 1) << _INDEX_BITS)
+
+
+def _sentence_key(place: int) -> bytes:
+    return b"s%x" % place
+
+
+def _best_places(keys: list[list[bytes]], lists: dict[bytes, bytes]) -> list[list[int]]:
+    """For each sentence, the places that are in most of its lists, newest first."""
+    # The list of the whole set counts as much as all the others.
+    hits = [b"".join(map(lists.__getitem__, own)) + lists[own[-1]] * len(own) for own in keys]
+    matches: list[list[int]] = [[] for _ in keys]
+    if not any(hits):
+        return matches
+    asker = np.arange(len(keys)).repeat([len(own) // _PLACE_BYTES for own in hits])
+    cells = asker << _PLACE_BITS | np.frombuffer(b"".join(hits), ">i8")
+    sizes = np.array([len(lists[key]) for own in keys for key in (*own, *own[-1:] * len(own))])
+    order = cells.argsort()
+    starts, shared = runs(cells[order])
+    cells = cells[order[starts]]
+    # A rare term says more than one whose list is full.
+    weights = np.where(sizes < _LIST_BYTES, 2, 1).repeat(sizes // _PLACE_BYTES)
+    evidence = np.add.reduceat(weights[order], starts)
+    needed = _LEAST_SHARE * np.array([len(own) - 1 for own in keys])
+    enough = (shared >= needed[cells >> _PLACE_BITS]).nonzero()[0]
+    for cell in cells[enough[evidence[enough].argsort(kind="stable")[::-1]]].tolist():
+        if len(found := matches[cell >> _PLACE_BITS]) < _MATCHES:
+            found.append(cell & (2**_PLACE_BITS - 1))
+    return [sorted(found, reverse=True) for found in matches]

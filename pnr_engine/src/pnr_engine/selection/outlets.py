@@ -9,7 +9,7 @@ _MOST_COMPARISONS = 2000
 
 
 def count_outlets(corpus: Corpus, row: int, text: str, language: str) -> int:
-    """The outlets of B that print `text`, which is that of `row`, or say the same in other words."""
+    """The outlets of B that print a row's `text`, or say the same in other words."""
     outlets = corpus.sources_of(row)
     if corpus.new_outlets <= outlets:
         return len(outlets)

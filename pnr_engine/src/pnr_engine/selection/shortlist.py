@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, relate
+from pnr_engine.facts import Relation, gist, may_relate, relate
 from pnr_engine.options import Options
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Told
@@ -12,11 +12,10 @@ from pnr_engine.selection import choice, standalone
 from pnr_engine.selection.choice import Verdict
 from pnr_engine.selection.standalone import Flaw, Grade
 from pnr_engine.selection.trimming import trim
-from pnr_engine.text import count_words, hash_sentences
+from pnr_engine.text import count_words
 from pnr_engine.text.pairs import Hashes
+from pnr_engine.text.terms import count_terms
 
-_COMPARED_SHARE = 0.45  # of the shorter sentence's terms
-_RESTATED_SHARE = 0.6  # of a sentence's word pairs
 _WORDINGS = 3  # of one statement, to give the budget a choice of lengths
 
 
@@ -25,7 +24,7 @@ class Entry:
     row: int
     text: str
     words: int
-    terms: set[int]
+    terms: frozenset[int]
     pairs: Hashes
     flaw: Flaw | None
     revises: Told | None = None
@@ -40,7 +39,7 @@ class Entry:
 
 
 class Shortlist:
-    """`verdicts` has every row that was looked at, in that order; None while it is in the running."""
+    """`verdicts` has every row that was looked at: None while it is running."""
 
     def __init__(self, corpus: Corpus, options: Options, recipe: Recipe) -> None:
         self.corpus, self.options, self.recipe = corpus, options, recipe
@@ -74,8 +73,7 @@ class Shortlist:
         text = trim(sentence) if self.recipe.trim else sentence
         if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
             return choice.TOO_LONG
-        own = corpus.text.terms_of(row) if text == sentence else hash_sentences([text], language)[0]
-        terms = {term for term in own.tolist() if term & 1}
+        terms = gist(text, language)
         if not terms:
             return choice.NO_CONTENT
         flaw = self._flaw(row, text) if self.recipe.standalone else None
@@ -84,10 +82,11 @@ class Shortlist:
         words = count_words(text)
         if words > self.options.words:
             return choice.DID_NOT_FIT
-        stop = corpus.text.offsets[row + 1]
-        return Entry(
-            row, text, words, terms, corpus.pairs[stop - max(1, len(own) - 1) : stop], flaw
-        )
+        start, stop = corpus.text.offsets[row : row + 2].tolist()
+        if text != sentence:
+            start = stop - count_terms(text, language)
+        # The first pair joins the first word to whatever came before it.
+        return Entry(row, text, words, terms, corpus.pairs[min(start + 1, stop - 1) : stop], flaw)
 
     def _flaw(self, row: int, text: str) -> Flaw | None:
         corpus = self.corpus
@@ -98,17 +97,16 @@ class Shortlist:
             return flaw if flaw is standalone.FURNITURE else None
         if any(map(standalone.CREDIT.match, article.sentences[position + 1 : position + 2])):
             return standalone.CAPTION
-        # A short opening sentence, or a text of one line with no full stop, is meant to stand alone.
+        # A short opening sentence, or a one-line text with no full stop, is meant to stand alone.
         if flaw is standalone.SHORT and position == 0:
             return None
         return None if flaw is standalone.UNFINISHED and len(article.sentences) == 1 else flaw
 
     def _link(self, entry: Entry) -> Entry | None:
-        """Tie an entry to those like it. Returns one that makes it needless, if there is one."""
+        """Tie an entry to those like it, or return one that makes it needless."""
         rivals, revisions = [], []
         for other in self.entries:
-            fewest = min(len(entry.terms), len(other.terms))
-            if len(entry.terms & other.terms) < _COMPARED_SHARE * fewest:
+            if not may_relate(entry.terms, other.terms):
                 continue
             earlier, later = sorted((entry, other), key=lambda e: e.row)
             relation = relate(later.text, earlier.text, self.options.language)

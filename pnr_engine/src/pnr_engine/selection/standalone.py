@@ -45,35 +45,43 @@ _LONG = _flaw(Grade.FILLER, f"over {LONG_WORDS} words")
 _NAME = r"[A-Z][\w.'’-]*+"
 _SAID = r"(?:said|says|added|adds|told|wrote|asked|explained|continued|warned|noted)"
 
-_FURNITURE_OPENING = re.compile(
-    rf"""The\ post\ .*\ (?:appeared\ first|first\ appeared)\ on
-      | (?:This|The)\ (?:article|story|post|entry|report)\ (?:was|has\ been|first|originally)
-        \ (?:originally\ |first\ )?(?:appeared|amended|corrected|updated|posted|published\ (?:by|on|in|at))
-      | (?:Continue|Keep)\ reading | Read\ (?:more|the\ (?:full|rest|original)|also|next|on)\b
-      | (?:Sign\ up|Subscribe|Log\ in|Follow\ (?:us|@)|Click|Tap\ here|Share\ (?:this|on|your)
-        | Download\ (?:our|the)|Listen\ to\ this|Support\ (?:our|us)|Please|Contact\ us)\b
-      | (?:Related|See\ also|Also\ read|Watch|Video|Sources?|Tags?|Editor['’]s\ note|Correction
-        | Article\ URL|Comments\ URL|More):
-      | Advertisement\b | Filed\ under | Copyright\ (?:©|\(c\)|\d) | (?:Posted|[Ss]ubmitted|Written)\ by\b
-      | \(?(?:Additional\ r|R)eporting\ (?:by|contributed) | \(?(?:Editing|Edited|Writing)\ by\b
-      | (?:Published|Updated|Last\ (?:updated|modified)|Posted):?\ (?:on\ |at\ )?(?:\d|{_NAME},?\ \d)
-      | B[Yy]\ {_NAME}(?:,?\ (?:{_NAME}|and|in|for|the|at|de|van|von|\||&|\d+|[a-z]+(?=\ corresp)
-        |correspondent|reporter|editor|writer|staff|senior|chief))++\.?$""",
-    re.VERBOSE,
+_BYLINE_WORD = (
+    rf"(?:{_NAME}|and|in|for|the|at|de|van|von|\||&|\d+|[a-z]+(?= (?:corresp|editor|reporter))"
+    "|correspondent|reporter|editor|writer|staff|senior|chief)"
 )
+_FURNITURE_OPENINGS = (
+    r"The post .* (?:appeared first|first appeared) on",
+    r"(?:This|The) (?:article|story|post|entry) (?:was |has been )?(?:originally |first )?"
+    r"(?:appeared|amended|corrected|updated|posted|published (?:by|on|in|at))",
+    r"(?:Continue|Keep) reading|Read (?:more|the (?:full|rest|original)|also|next|on)\b",
+    r"(?:Sign up|Subscribe|Log in|Follow (?:us|@\w+|.* on (?:Twitter|X|Facebook))|Click|Tap here"
+    r"|Share (?:this|on|your)|Download (?:our|the)|Listen to this|Support (?:our|us)|Please)\b",
+    r"(?i:Related|See also|Also read|Read more|Watch|Video|Sources?|Tags?|Editor['’]s note"
+    r"|Article URL|Comments URL|More):",
+    r"(?i:Advertisement)(?! [a-z])\b|Filed under|Copyright (?:©|\(c\)|\d)",
+    r"(?:Posted|[Ss]ubmitted|Written) by\b",
+    r"\(?(?:Additional reporting|Reporting|Editing|Edited|Writing) (?:by|contributed)\b",
+    rf"(?:Published|Updated|Last (?:updated|modified)|Posted):? (?:on |at )?(?:\d|{_NAME},? \d)",
+    rf"B[Yy] {_NAME}(?:,? {_BYLINE_WORD})++\.?$",
+)
+_FURNITURE_OPENING = re.compile("|".join(_FURNITURE_OPENINGS))
 _FURNITURE_PHRASES = (
     *("©", "ll rights reserved", "contributed to this", "contributed reporting", "JavaScript must"),
     *("our newsletter", "your inbox", "your browser", "use cookies", "uses cookies", "lick here"),
     *("http://", "https://", "www.", " | "),
 )
-_CAPTION_OPENING = re.compile(
-    r"""(?:FILE(?:\ PHOTO)?|(?:File\ )?[Pp]hoto(?:graph)?|PHOTO|Image|Picture[d]?|Caption|Credit
-        |Illustration|Above|Left|Right)(?:\ (?:caption|source|credit))?\ ?[:,-]\ 
-      | (?:Photo(?:graph)?|Image|Picture)\ (?:by|courtesy)\b
-      | In\ this\ .{0,40}\b(?:photo|image|picture)
-      | (?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?\ \d\d?(?:,\ \d{4})?:""",
-    re.VERBOSE,
+_CAPTION_OPENINGS = (
+    r"(?i:File|(?:File )?photo(?:graph)?|Image|Pictured?|Caption|Credit|Illustration|Above|Left)"
+    r"(?: (?:caption|source|credit))?(?: -|[:,]) ",
+    r"(?:Photo(?:graph)?|Image|Picture) (?:by|courtesy)\b",
+    r"In this .{0,40}\b(?:photo|image|picture)",
+    r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?(?:, \d{4})?:",
+    r"An? (?:general |aerial )?view (?:of|shows)\b",
 )
+_CAPTION_OPENING = re.compile("|".join(_CAPTION_OPENINGS))
+# A scene in the present tense, ending in the date on which it was taken.
+_DATED_SCENE = re.compile(r"(?:[A-Z][a-z]+\.? \d\d?,|\d [A-Z][a-z]+) \d{4}\.$")
+_NARRATIVE = re.compile(r"(?:[a-z]ed|\b(?:said|was|were|has|have|had|will|until|since|by)) ")
 _CAPTION_PHRASES = (
     *(", left,", ", right,", ", centre,", ", center,", "(L)", "(R)", "(left)", "(right)"),
     *(" is seen ", " are seen ", " is pictured", " are pictured", "file photo", "Getty"),
@@ -85,19 +93,21 @@ CREDIT = re.compile(r"\(?(?:Photo(?:graph)?|Image|Picture|Credit)(?::| by | cred
 _CUT_ENDINGS = ("…", "...", "…]", "...]", "…)", "...)", "Read more", "Read More", "»", "→")
 _ENDING = re.compile(r"""[.!?。！？؟।۔։።][\s"'”’»«“)\]）」』]*$""")
 _QUOTATION = re.compile(
-    r""""[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|(?<!\w)['‘].*?['’](?!\w)"""
+    r""""[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」""" r"|(?<!\w)['‘].*?['’](?!\w)"
 )
 _QUOTE_MARKS = "\"“„«「'‘"
 _WORD = re.compile(r"\w+")
-_PRONOUN_OPENING = re.compile(
-    r"""(?:(?:But|And|Yet|So|Then|Now|Later|Still|However|Meanwhile|Instead|Also|If|When|While|As
-           |Although|Though|Asked[^,]*,|(?:On|In|By|At|Last|Earlier|Speaking)\ [^,]{0,60},),?\ )?
-        (?i:he|she|they|his|her|their|its|these|those|such|both\ (?:were|are|have|of\ them)|others
-           |it(?!\ (?:is|was|will\ be)\ (?:not\ (?:yet\ |immediately\ )?)?(?:clear|unclear|known))
-           |this(?!\ (?:week|month|year|morning|evening|afternoon|weekend|spring|summer|autumn|winter))
-           |that|here|the\ (?:latter|former\ (?:is|was|has)))\b(?<!IT)(?!-)""",
-    re.VERBOSE,
+_LEAD_IN = (
+    r"(?:But|And|Yet|So|Then|Now|Later|Still|However|Meanwhile|Instead|Also|If|When|While|As"
+    r"|Although|Though|Asked[^,]*,|On \w+day|(?:On|In|By|At|Last|Earlier|Speaking) [^,]{0,60},),? "
 )
+_PRONOUN = (
+    r"he|she|they|his|her|their|its|these|those|such|both (?:were|are|have|of them)|others"
+    r"|it(?! (?:is|was) (?:not (?:yet |immediately )?)?(?:clear|unclear|known))"
+    r"|this(?! (?:week|month|year|morning|evening|afternoon|weekend|spring|summer|autumn|winter))"
+    r"|that|here|the latter"
+)
+_PRONOUN_OPENING = re.compile(rf"(?:{_LEAD_IN})?(?i:{_PRONOUN})\b(?<!IT)(?!-)")
 _PRONOUN_SPEAKER = re.compile(rf"""[,"”'’] (?:he|she|they|it) {_SAID}\b""")
 _CONNECTIVE = re.compile(
     r"(?:But|And|Or|Yet|So|However|Also|Still|Instead|Then|Nor|Nevertheless|Nonetheless|Moreover"
@@ -105,9 +115,28 @@ _CONNECTIVE = re.compile(
     r"|For (?:example|instance)|As a result,|By contrast|Another|Other)\b"
 )
 _PERSONAL_WORDS = frozenset(
-    ("we", "We", "our", "Our", "you", "You", "your", "Your", "my", "My", "me")
+    spelling.replace("'", apostrophe)
+    for word in [
+        "we",
+        "our",
+        "you",
+        "your",
+        "my",
+        "me",
+        "I'm",
+        "I've",
+        "I'd",
+        "I'll",
+        "we're",
+        "we've",
+        "we'll",
+        "you're",
+        "let's",
+    ]
+    for spelling in (word, word.capitalize())
+    for apostrophe in "'’"
 )
-_SPEAKER_I = re.compile(r"(?:^|[a-z,] )I[ '’]")
+_SPEAKER_I = re.compile(r"(?:^|[a-z,] )(?<!War )I ")
 _TRANSCRIPT = re.compile(r"[A-Z]{3}\)?: ")
 
 
@@ -125,6 +154,8 @@ def _flaw_of_source(sentence: str) -> Flaw | None:
         return FURNITURE
     if _CAPTION_OPENING.match(sentence):
         return CAPTION
+    if sentence[-2:-1].isdigit() and _DATED_SCENE.search(sentence):
+        return None if _NARRATIVE.search(sentence) else CAPTION
     if any(map(holds, _CAPTION_PHRASES)) and not _SEEN_AS.search(sentence):
         return CAPTION
     return None
@@ -155,11 +186,15 @@ def _flaw_of_form(sentence: str) -> Flaw | None:
 def _flaw_of_wording(sentence: str) -> Flaw | None:
     if _PRONOUN_OPENING.match(sentence):
         return _DANGLING
-    unquoted = _QUOTATION.sub('""', sentence)
-    speaker = _PRONOUN_SPEAKER.search(unquoted)
+    quotes = any(map(sentence.__contains__, ('"', "“", " '", "‘"))) or sentence[0] == "'"
+    unquoted = _QUOTATION.sub('""', sentence) if quotes else sentence
+    words = set(unquoted.split())
+    speaker = not words.isdisjoint(("he", "she", "they", "it")) and _PRONOUN_SPEAKER.search(
+        unquoted
+    )
     if speaker and not any(f" {verb} " in unquoted[: speaker.start()] for verb in ("said", "told")):
         return _DANGLING
-    if not _PERSONAL_WORDS.isdisjoint(_WORD.findall(unquoted)) or _SPEAKER_I.search(unquoted):
+    if not _PERSONAL_WORDS.isdisjoint(words) or ("I" in words and _SPEAKER_I.search(unquoted)):
         return _PERSONAL
     if ": " in unquoted and _TRANSCRIPT.search(unquoted, 12):
         return _FRAGMENT

@@ -2,6 +2,8 @@
 
 import re
 
+from pnr_engine.text import count_words
+
 _SEARCHED_CHARACTERS = 400
 _LEAST_WORDS_LEFT = 3
 
@@ -13,27 +15,32 @@ _AGENCY = rf"\({_NAME}(?:[ /]{_NAME}){{0,3}}\)"
 _ZONE = r"(?:GMT|UTC|BST|CES?T|[ECMP][SD]?T)\b"
 _CLOCK = r"\d\d?[:.]\d\d"
 
+_WIRES = r"\((?:Reuters|AP|AFP|CNN|UPI|Bloomberg)\)"
+_TITLE_CASE = rf"{_NAME}(?:,? {_NAME}){{0,3}}(?:,? \d\d?)?"
+
 # All that precedes one of these is page furniture too.
-_END_OF_HEADER = re.compile(
-    rf"""\d{{4}}[,;]?\ (?:at\ |[|-]\ )?{_CLOCK}(?:\ ?[AaPp][Mm]\b(?:\ {_ZONE})?|\ {_ZONE})\ (?![a-z])
-      | (?<![a-z]{{3}}\ ){_AGENCY}\ ?{_DASH}\ ?(?![a-z\ -])
-      | \((?:Reuters|AP|AFP|CNN|UPI|Bloomberg)\)\ ?{_DASH}\ ?
-      | (?:Photo(?:graph)?|Image|Picture|Credit):\ [^/:]{{0,40}}(?:/[\w-]+)+(?:\ Images)?\ """,
-    re.VERBOSE,
+_HEADER_ENDINGS = (
+    rf"\d{{4}}[,;]? (?:at |[|-] )?{_CLOCK}(?: ?[AaPp][Mm]\b(?: {_ZONE})?| {_ZONE}) (?![a-z])",
+    rf"{_WIRES} ?{_DASH} ?",
+    r"(?:Photo(?:graph)?|Image|Picture|Credit): [^/:]{0,40}(?:/[\w-]+)+(?: Images)? ",
 )
-_OPENING = re.compile(
-    rf"""(?:AP\ )?{_PLACE}(?:\ {_AGENCY})?(?:\ {_DASH}\ |\ ?[–—―]\ ?|--)(?![a-z])
-      | (?:{_PLACE}|{_NAME}(?:,?\ {_NAME}){{0,3}},?(?:\ \d\d?)?)\ {_AGENCY}(?:\ ?{_DASH}|:)\ ?
-      | {_NAME}(?:\ {_NAME}){{0,2}}(?:,\ {_NAME}(?:\ {_NAME})?(?:\ \d\d?)?)?\ (?:--|[–—])\ (?=[A-Z])(?!.*(?:--|[–—]))
-      | (?:BREAKING(?:\ NEWS)?|UPDATED?(?:\ \d+)?|EXCLUSIVE|URGENT|LIVE|JUST\ IN)\ ?[:-]\ ?
-      | [(\[]?(?:Updated?:?\ )?{_CLOCK}\ ?(?:[ap]\.?m\.?)?(?:\ {_ZONE})?(?::|\ -|[^()\[\]]{{0,50}}[)\]])\ (?=[A-Z])
-      | By\ {_NAME}\ {_NAME}(?:\ and\ {_NAME}\ {_NAME})?(?:,(?:\ {_NAME}){{1,4}})?\ (?:\||{_DASH})\ 
-      | \((?:Reuters|AP|AFP|CNN)\)\ 
-      | (?:{_DASH}|[•*·▪►]|["”]\ ?(?=["(]))\ 
-      | 【[^】]{{1,20}}】
-      | [\u4e00-\u9fff]{{2,12}}\d+月\d+日电\ ?(?:[（(][^）)]{{1,30}}[）)])?\ ?""",
-    re.VERBOSE,
+_END_OF_HEADER = re.compile("|".join(_HEADER_ENDINGS))
+_HEADER_SIGNS = (":", ") -", ")-", ") –", ") —", "GMT", "BST")
+_OPENINGS = (
+    rf"(?:AP )?{_PLACE}(?: {_DASH} | ?[–—―] ?|--)(?![a-z])",
+    rf"(?:{_PLACE} |{_TITLE_CASE} )?{_AGENCY}(?: ?{_DASH}|:) ?(?![a-z ])",
+    rf"{_TITLE_CASE} (?:--|[–—]) (?=[A-Z])(?!.*(?:--|[–—]))",
+    rf"{_CAPITALS}(?: {_CAPITALS})?, {_NAME}(?: \d\d?)?: (?=[A-Z])",
+    r"(?:BREAKING(?: NEWS)?|Breaking(?=:)|UPDATED?(?: \d+)?|EXCLUSIVE|URGENT|LIVE|JUST IN) ?[:-] ?",
+    rf"(?:Updated?:? )?{_CLOCK} ?(?:[ap]\.?m\.?)?(?: {_ZONE})?(?::| -) (?=[A-Z])",
+    rf"[(\[]Updated?:? {_CLOCK}[^()\[\]]{{0,60}}[)\]] ",
+    rf"By {_NAME} {_NAME}(?: and {_NAME} {_NAME})?(?:,(?: {_NAME}){{1,4}})? (?:\||{_DASH}) ",
+    rf"{_WIRES} ",
+    rf"""(?:{_DASH}|[•*·▪►]|["”](?= ["(])) """,
+    r"【[^】]{1,20}】",
+    r"[\u4e00-\u9fff]{2,12}\d+月\d+日电 ?(?:[（(][^）)]{1,30}[）)])? ?",
 )
+_OPENING = re.compile("|".join(_OPENINGS))
 # An article in the middle of a sentence has no capital, so there a new sentence has begun.
 _RUN_ON = re.compile(r" (?:The|An?) (?=[a-z\d])(?!and |or |is |was |to |in |of )")
 _LETTERED = re.compile(
@@ -45,8 +52,9 @@ _LETTERED = re.compile(
 def trim(sentence: str) -> str:
     """The sentence proper: always an unbroken stretch of the one given."""
     text = sentence
-    for header in _END_OF_HEADER.finditer(sentence, 0, _SEARCHED_CHARACTERS):
-        text = sentence[header.end() :]
+    if any(map(sentence.__contains__, _HEADER_SIGNS)):
+        for header in _END_OF_HEADER.finditer(sentence, 0, _SEARCHED_CHARACTERS):
+            text = sentence[header.end() :]
     for _ in range(3):
         opening = _OPENING.match(text, 0, _SEARCHED_CHARACTERS)
         if opening is None:
@@ -57,7 +65,7 @@ def trim(sentence: str) -> str:
         before = text[text.rfind(" ", 0, run_on.start()) + 1 : run_on.start()]
         if _may_end_headline(before) and text.count(" ", 0, run_on.start()) >= _LEAST_WORDS_LEFT:
             start = run_on.end() - len(run_on[0]) + 1
-    return text[start:] or sentence
+    return text[start:] if count_words(text[start:]) >= _LEAST_WORDS_LEFT else sentence
 
 
 def _may_end_headline(word: str) -> bool:

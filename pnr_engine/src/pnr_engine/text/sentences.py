@@ -1,6 +1,7 @@
 """Paragraphs, sentences and their length in words."""
 
 import re
+from itertools import chain
 
 import sentencex
 
@@ -10,6 +11,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD_CHARACTER = re.compile(r"\w")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
+_INITIAL_OR_TITLE = re.compile(r"(?<!\S)(?:[A-ZÀ-ÞА-Я]|Dra?|Prof|MM|Mme|Mlle|Sra?|St)\. $")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # sentencex is quadratic in a paragraph's length when that is not ASCII.
 _WINDOW_CHARACTERS = 2000
@@ -29,8 +31,22 @@ def split_paragraphs(text: str) -> list[str]:
 
 def split_sentences(text: str, language: str = "en") -> list[str]:
     """Unbroken stretches of `text` with white space normalised. None spans two paragraphs."""
-    pieces = (piece for block in split_paragraphs(text) for piece in _segment(block, language))
+    blocks = [_segment(block, language) for block in split_paragraphs(text)]
+    pieces = chain.from_iterable(blocks if language == "en" else map(_rejoined, blocks))
     return list(filter(None, map(str.strip, pieces)))
+
+
+def _rejoined(pieces: list[str]) -> list[str]:
+    """In most languages but English, sentencex ends a sentence at initials and abbreviations."""
+    sentences: list[list[str]] = []
+    before = ""
+    for piece in pieces:
+        if _INITIAL_OR_TITLE.search(before[-8:]) or (before.endswith(". ") and piece[:1].islower()):
+            sentences[-1].append(piece)
+        else:
+            sentences.append([piece])
+        before = piece
+    return list(map("".join, sentences))
 
 
 def _segment(paragraph: str, language: str) -> list[str]:

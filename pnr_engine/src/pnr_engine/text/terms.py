@@ -68,7 +68,11 @@ def term_hash(word: str, language: str = "en") -> int:
     """The term of a lower-case word. Never 0."""
     if word in stop_words(language):
         return xxh32_intdigest(word.encode()) & ~1 or 2
-    return xxh32_intdigest(stem(word, language).encode()) | 1
+    return stem_hash(stem(word, language))
+
+
+def stem_hash(root: str) -> int:
+    return xxh32_intdigest(root.encode()) | 1
 
 
 def is_content(terms: Terms) -> NDArray[np.bool_]:
@@ -97,12 +101,25 @@ class _PackedTerms(dict[bytes, bytes]):
 _packed_terms = cache(_PackedTerms)
 
 
+def _pack(text: str, language: str) -> bytes:
+    chunks = text.encode(errors="replace").translate(_FOLD).split()
+    return b"".join(map(_packed_terms(language).__getitem__, chunks))
+
+
 def hash_sentences(sentences: Sequence[str], language: str = "en") -> tuple[Terms, Indices]:
     """Every word's term in reading order, and the n + 1 offsets at which sentences start.
 
     The sentences must hold no line breaks.
     """
-    chunks = " \n ".join(["", *sentences, ""]).encode(errors="replace").translate(_FOLD).split()
-    marked = np.frombuffer(b"".join(map(_packed_terms(language).__getitem__, chunks)), "<u4")
-    ends = np.flatnonzero(marked == 0)
+    marked = np.frombuffer(_pack(" \n ".join(["", *sentences, ""]), language), "<u4")
+    ends = (marked == 0).nonzero()[0]
     return marked[marked != 0], ends - np.arange(len(ends))
+
+
+def count_terms(text: str, language: str) -> int:
+    return len(_pack(text, language)) // 4
+
+
+def content_terms(sentence: str, language: str) -> list[int]:
+    packed = _pack(sentence, language)
+    return [term for term in struct.unpack(f"<{len(packed) // 4}I", packed) if term & 1]

@@ -11,11 +11,12 @@ from pnr_engine.text.analysis import Analysis
 from pnr_engine.text.terms import Indices, Terms, is_content
 
 
-def run_starts(ordered: NDArray[np.integer]) -> Indices:
-    """Where each run of equal values begins."""
-    first = np.ones(len(ordered), np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return first.nonzero()[0]
+def runs(ordered: NDArray[np.integer]) -> tuple[Indices, Indices]:
+    """Where each run of equal values begins, and its length."""
+    edge = np.ones(len(ordered) + 1, np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=edge[1:-1])
+    bounds = edge.nonzero()[0]
+    return bounds[:-1], bounds[1:] - bounds[:-1]
 
 
 def times(matrix: Any, vector: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -54,15 +55,13 @@ def vectorise(text: Analysis) -> Vectors:
     # One sort of (term, row) lays the matrix out by columns, with repeats side by side.
     cells = text.terms[content].astype(np.int64) << 31 | text.rows[content]
     cells.sort()
-    distinct = run_starts(cells)
-    repeats = np.diff(distinct, append=len(cells))
+    distinct, repeats = runs(cells)
     cells = cells[distinct]
     terms, rows = cells >> 31, cells & (2**31 - 1)
-    columns = np.append(run_starts(terms), len(terms))
-    frequency = columns[1:] - columns[:-1]
+    firsts, frequency = runs(terms)
     isf = np.log((count + 1) / frequency)
-    weights = repeats * isf.repeat(frequency)
+    weights: NDArray[np.float64] = isf.repeat(frequency) * repeats
     weights /= np.sqrt(np.bincount(rows, weights * weights, count))[rows]
-    layout = (weights, rows.astype(np.int32), columns.astype(np.int32))
+    layout = (weights, rows.astype(np.int32), np.append(firsts, len(terms)).astype(np.int32))
     matrix = csc_array(layout, shape=(count, len(isf))).tocsr()
-    return Vectors(matrix, terms[columns[:-1]].astype(np.uint32), isf)
+    return Vectors(matrix, terms[firsts].astype(np.uint32), isf)
