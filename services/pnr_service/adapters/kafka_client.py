@@ -2,11 +2,18 @@
 
 import logging
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
+from kafka.errors import (
+    BrokerResponseError,
+    KafkaError,
+    KafkaTimeoutError,
+    RequestTimedOutError,
+    SaslAuthenticationFailedError,
+)
+from kafka.net.compat import KafkaNetClient
 
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.errors import PnrError, UnavailableError
@@ -15,7 +22,7 @@ CONNECT_TIMEOUT_MS = 5000
 REQUEST_TIMEOUT_MS = 15_000
 
 
-def client_settings(config: KafkaConfig) -> dict[str, Any]:
+def _settings(config: KafkaConfig) -> dict[str, Any]:
     security = config.security.upper()
     settings: dict[str, Any] = {
         "bootstrap_servers": [host.strip() for host in config.hosts.split(",") if host.strip()],
@@ -53,8 +60,30 @@ def explained(config: KafkaConfig) -> Iterator[None]:
         raise _unavailable(config, error) from error
 
 
+def connect(kind: Callable[..., Any], config: KafkaConfig, **options: Any) -> Any:
+    """A new admin client, producer or consumer."""
+    networks: list[Any] = []
+
+    def network(**settings: Any) -> Any:
+        networks.append(KafkaNetClient(**settings))
+        # The clients take this option but never pass it on. A topic that the broker made by itself
+        # would have one partition, the producers' times and a week's retention.
+        networks[-1].cluster.config["allow_auto_create_topics"] = False
+        return networks[-1]
+
+    with _logged_causes() as causes:
+        try:
+            return kind(**_settings(config), kafka_client=network, **options)
+        except (KafkaError, OSError, ValueError) as error:
+            failure = _not_connected(config, causes or [error])
+            # A constructor that fails leaves its I/O thread and sockets behind.
+            for abandoned in networks:
+                abandoned.close()
+            raise failure from error
+
+
 @contextmanager
-def connecting(config: KafkaConfig) -> Iterator[None]:
+def _logged_causes() -> Iterator[list[BaseException]]:
     """The client reports every failure to connect as a time-out, and only logs the cause."""
     causes: list[BaseException] = []
 
@@ -70,9 +99,7 @@ def connecting(config: KafkaConfig) -> Iterator[None]:
     client_logger = logging.getLogger("kafka.net.manager")
     client_logger.addFilter(note)
     try:
-        yield
-    except (KafkaError, OSError, ValueError) as error:
-        raise _not_connected(config, causes or [error]) from error
+        yield causes
     finally:
         client_logger.removeFilter(note)
 
@@ -93,4 +120,6 @@ def _not_connected(config: KafkaConfig, causes: list[BaseException]) -> Unavaila
 
 def _unavailable(config: KafkaConfig, error: BaseException) -> UnavailableError:
     detail = " ".join(str(error).split())[:300]
+    if isinstance(error, BrokerResponseError) and not isinstance(error, RequestTimedOutError):
+        return UnavailableError(f"Kafka at {config.hosts} refused a request: {detail}")
     return UnavailableError(f"cannot reach Kafka at {config.hosts}: {detail}")

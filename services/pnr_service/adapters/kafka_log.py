@@ -1,25 +1,22 @@
 """The log in Kafka."""
 
 import threading
-import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from kafka import IsolationLevel, KafkaAdminClient, KafkaProducer, OffsetSpec, TopicPartition
+from kafka import IsolationLevel, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import BrokerResponseError, KafkaError, RetriableError, TopicAlreadyExistsError
+from kafka.errors import KafkaError, TopicAlreadyExistsError
 from kafka.partitioner import murmur2
 
 from pnr_service.adapters.config import KafkaConfig
-from pnr_service.adapters.kafka_client import (
-    REQUEST_TIMEOUT_MS,
-    client_settings,
-    connecting,
-    explained,
-)
+from pnr_service.adapters.kafka_admin import KafkaAdmin
+from pnr_service.adapters.kafka_client import REQUEST_TIMEOUT_MS, connect, explained
 from pnr_service.adapters.kafka_reader import KafkaReader
+from pnr_service.errors import UnavailableError
 from pnr_service.ports import Locate, Message, Partition, Selection, Span, Streams
 
 _DELIVERY_TIMEOUT_MS = 2 * REQUEST_TIMEOUT_MS
@@ -31,47 +28,42 @@ class KafkaLog:
         self._config, self._group = config, prefix
         self._producer: Any = None
         self._producer_lock = threading.Lock()
-        with connecting(config):
-            self._admin = KafkaAdminClient(**client_settings(config))
-        with explained(config):
-            self._create_missing_topics()
+        self._admin = KafkaAdmin(config)
+        try:
+            self._admin.ask(self._create_missing_topics)
+        except BaseException:
+            self._admin.close()
+            raise
 
     def append(self, messages: Sequence[Message], *, in_turn: bool = False) -> None:
-        with self._producer_lock:
+        # In an outage, threads must not queue up for one time-out each.
+        if not self._producer_lock.acquire(timeout=_DELIVERY_TIMEOUT_MS / 1000):
+            raise UnavailableError(
+                f"cannot reach Kafka at {self._config.hosts}: it does not answer"
+            )
+        try:
             self._producer = self._producer or self._new_producer()
-            try:
-                with explained(self._config):
-                    for wave in _waves(messages) if in_turn else [messages]:
-                        self._send(wave)
-            except BaseException:
-                # After a failure, an idempotent producer's sequence numbers cannot be trusted.
-                self._discard_producer()
-                raise
+            for wave in _waves(messages) if in_turn else [messages]:
+                self._send(wave)
+        except BaseException:
+            # After a failure, an idempotent producer's sequence numbers cannot be trusted.
+            self._discard_producer()
+            raise
+        finally:
+            self._producer_lock.release()
 
     def spans(self, selection: Selection) -> dict[Partition, Span]:
-        partitions = [TopicPartition(*partition) for partition in self.partitions(selection)]
+        def ask(admin: Any) -> dict[Partition, Span]:
+            partitions = [TopicPartition(*one) for one in self._partitions(selection, admin)]
+            starts, ends = (
+                admin.list_partition_offsets(
+                    dict.fromkeys(partitions, which), IsolationLevel.READ_COMMITTED
+                )
+                for which in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
+            )
+            return {Partition(*p): Span(starts[p].offset, ends[p].offset) for p in partitions}
 
-        def offsets(which: OffsetSpec) -> Any:
-            wanted = dict.fromkeys(partitions, which)
-            return self._admin.list_partition_offsets(wanted, IsolationLevel.READ_COMMITTED)
-
-        starts = self._patiently(lambda: offsets(OffsetSpec.EARLIEST))
-        ends = self._patiently(lambda: offsets(OffsetSpec.LATEST))
-        return {Partition(*one): Span(starts[one].offset, ends[one].offset) for one in partitions}
-
-    def partitions(self, selection: Selection) -> list[Partition]:
-        with explained(self._config):
-            topics = self._admin.describe_topics(None if selection.patterns else [selection.stream])
-            chosen = [topic for topic in topics if self._is_selected(topic["name"], selection)]
-            if not any(
-                topic["name"] == selection.stream and topic["partitions"] for topic in chosen
-            ):
-                raise KafkaError(f"the topic {selection.stream} is missing or may not be read")
-        return [
-            Partition(topic["name"], partition["partition_index"])
-            for topic in chosen
-            for partition in topic["partitions"]
-        ]
+        return self._admin.ask(ask)
 
     def partition_number(self, key: str, count: int) -> int:
         return int(murmur2(key.encode()) & 0x7FFFFFFF) % count
@@ -81,21 +73,21 @@ class KafkaLog:
             self._config,
             self._group,
             self._admin,
-            lambda: self.partitions(selection),
+            lambda: self._admin.ask(partial(self._partitions, selection)),
             locate,
             shared=shared,
         )
 
     def acknowledged(self) -> dict[Partition, int]:
-        offsets = self._patiently(lambda: self._admin.list_group_offsets(self._group))[self._group]
+        offsets = self._admin.ask(lambda admin: admin.list_group_offsets(self._group))[self._group]
         return {Partition(*one): held.offset for one, held in offsets.items() if held.offset >= 0}
 
     def retention_seconds(self) -> float | None:
         name = self.streams.documents
-        with explained(self._config):
-            configs = self._admin.describe_configs(
-                [ConfigResource(ConfigResourceType.TOPIC, name)], config_filter="all"
-            )
+        topic = ConfigResource(ConfigResourceType.TOPIC, name)
+        configs = self._admin.ask(
+            lambda admin: admin.describe_configs([topic], config_filter="all")
+        )
         retention = configs["topic"][name].get("retention.ms")
         milliseconds = int(retention["value"]) if retention else -1
         return None if milliseconds < 0 else milliseconds / 1000
@@ -110,25 +102,27 @@ class KafkaLog:
         self._discard_producer()
         self._admin.close()
 
-    def _patiently(self, ask: Callable[[], Any]) -> Any:
-        """A new broker or topic answers "not yet" at first, and the admin client gives up."""
-        deadline = time.monotonic() + REQUEST_TIMEOUT_MS / 1000
-        with explained(self._config):
-            while True:
-                try:
-                    return ask()
-                except BrokerResponseError as error:
-                    if not isinstance(error, RetriableError) or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.1)
+    def _partitions(self, selection: Selection, admin: Any) -> list[Partition]:
+        topics = admin.describe_topics(None if selection.patterns else [selection.stream])
+        partitions = [
+            Partition(topic["name"], partition["partition_index"])
+            for topic in topics
+            if self._is_selected(topic["name"], selection)
+            for partition in topic["partitions"]
+        ]
+        if not any(partition.stream == selection.stream for partition in partitions):
+            raise UnavailableError(
+                f"Kafka at {self._config.hosts} has no topic {selection.stream} that we may read"
+            )
+        return partitions
 
     def _is_selected(self, name: str, selection: Selection) -> bool:
         if name in self.streams or name.startswith("__"):
             return name == selection.stream
         return name == selection.stream or any(p.fullmatch(name) for p in selection.patterns)
 
-    def _create_missing_topics(self) -> None:
-        missing = set(self.streams) - set(self._admin.list_topics())
+    def _create_missing_topics(self, admin: Any) -> None:
+        missing = set(self.streams) - set(admin.list_topics())
         layout = {
             "num_partitions": self._config.partitions,
             "replication_factor": self._config.replication,
@@ -137,37 +131,49 @@ class KafkaLog:
                 "retention.ms": str(round(self._config.retention_seconds * 1000)),
             },
         }
-        for name in sorted(missing):
-            with suppress(TopicAlreadyExistsError):
-                self._admin.create_topics({name: layout})
-        self._admin.wait_for_topics(missing, REQUEST_TIMEOUT_MS)
+        if not missing:
+            return
+        created = admin.create_topics(dict.fromkeys(sorted(missing), layout), raise_errors=False)
+        for topic in created["topics"]:
+            if topic["error_code"] not in (0, TopicAlreadyExistsError.errno):
+                raise UnavailableError(
+                    f"Kafka at {self._config.hosts} cannot create the topic {topic['name']}: "
+                    f"{topic['error_message']}"
+                )
+        admin.wait_for_topics(missing, REQUEST_TIMEOUT_MS)
 
     def _new_producer(self) -> Any:
-        with connecting(self._config):
-            return KafkaProducer(
-                **client_settings(self._config),
-                acks="all",
-                enable_idempotence=True,
-                compression_type="lz4",
-                batch_size=256_000,
-                delivery_timeout_ms=_DELIVERY_TIMEOUT_MS,
-                max_block_ms=REQUEST_TIMEOUT_MS,
-                allow_auto_create_topics=False,
-                metrics_enabled=False,
-            )
+        return connect(
+            KafkaProducer,
+            self._config,
+            acks="all",
+            enable_idempotence=True,
+            compression_type="lz4",
+            batch_size=256_000,
+            delivery_timeout_ms=_DELIVERY_TIMEOUT_MS,
+            max_block_ms=REQUEST_TIMEOUT_MS,
+            metrics_enabled=False,
+        )
 
     def _send(self, messages: Sequence[Message]) -> None:
-        futures = [
-            self._producer.send(message.stream, key=message.key.encode(), value=message.value)
-            for message in messages
-        ]
-        # flush() does not raise, so each acknowledgement is checked.
-        for future in futures:
-            future.get(timeout=_DELIVERY_TIMEOUT_MS / 1000)
+        try:
+            with explained(self._config):
+                futures = [
+                    self._producer.send(one.stream, key=one.key.encode(), value=one.value)
+                    for one in messages
+                ]
+                # flush() does not raise, so each acknowledgement is checked.
+                for future in futures:
+                    future.get(timeout=_DELIVERY_TIMEOUT_MS / 1000)
+        except UnavailableError as error:
+            streams = " and ".join(sorted({message.stream for message in messages}))
+            raise UnavailableError(f"{error} (sending to {streams})") from error
 
     def _discard_producer(self) -> None:
         producer, self._producer = self._producer, None
         if producer is not None:
+            # With anything unsent, close() raises before it stops the thread that keeps resending.
+            producer._sender.force_close()
             with suppress(KafkaError):
                 producer.close(timeout=0)
 

@@ -8,15 +8,17 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from kafka.errors import (
+    KafkaError,
+    LogTruncationError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+)
 
 from pnr_service.adapters.config import KafkaConfig
-from pnr_service.adapters.kafka_client import (
-    CONNECT_TIMEOUT_MS,
-    client_settings,
-    connecting,
-    explained,
-)
+from pnr_service.adapters.kafka_admin import KafkaAdmin
+from pnr_service.adapters.kafka_batches import as_record, unpack_safely
+from pnr_service.adapters.kafka_client import CONNECT_TIMEOUT_MS, connect, explained
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import POLL_BYTES, POLL_RECORDS, Fetch, Locate, Partition, Record
 
@@ -25,8 +27,7 @@ logger = logging.getLogger(__name__)
 _DISCOVERY_SECONDS = 5.0
 _JOIN_WAIT_MS = 3000
 # Records are taken a few at a time, since their size is only known once they are unpacked.
-_RECORDS_PER_TAKE = 50
-_LOG_APPEND_TIME = 1
+_RECORDS_PER_TAKE = 10
 
 
 class _RebalanceFlag(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -47,7 +48,7 @@ class KafkaReader:
         self,
         config: KafkaConfig,
         group: str,
-        admin: Any,
+        admin: KafkaAdmin,
         discover: Callable[[], list[Partition]],
         locate: Locate,
         *,
@@ -86,8 +87,8 @@ class KafkaReader:
             if self._shared:
                 self._consumer.commit(offsets, timeout_ms=CONNECT_TIMEOUT_MS)
             else:
-                self._admin.alter_group_offsets(self._group, offsets)
-        except KafkaError as error:
+                self._admin.ask(lambda admin: admin.alter_group_offsets(self._group, offsets))
+        except (KafkaError, UnavailableError) as error:
             # Expected in a rebalance, and for a reader outside a group that has members.
             logger.debug("offsets were not committed: %s", error)
 
@@ -105,7 +106,8 @@ class KafkaReader:
             self._consumer = self._new_consumer()
         if time.monotonic() - self._discovered_at < _DISCOVERY_SECONDS:
             return
-        partitions = sorted(self._discover())
+        with self._discarding_on_error():
+            partitions = sorted(self._discover())
         self._discovered_at = time.monotonic()
         if partitions != self._known:
             self._known = partitions
@@ -118,21 +120,26 @@ class KafkaReader:
 
     def _new_consumer(self) -> Any:
         session_ms = round(self._config.session_timeout_seconds * 1000)
-        with connecting(self._config):
-            return KafkaConsumer(
-                **client_settings(self._config),
-                group_id=self._group if self._shared else None,
-                enable_auto_commit=False,
-                # Jumping silently would hide that the log no longer reaches back.
-                auto_offset_reset="none",
-                isolation_level="read_committed",
-                allow_auto_create_topics=False,
-                fetch_max_bytes=2 * POLL_BYTES,
-                session_timeout_ms=session_ms,
-                heartbeat_interval_ms=min(1000, session_ms // 4),
-                max_poll_interval_ms=round(self._config.poll_interval_seconds * 1000),
-                metrics_enabled=False,
-            )
+        consumer = connect(
+            KafkaConsumer,
+            self._config,
+            group_id=self._group if self._shared else None,
+            enable_auto_commit=False,
+            # Jumping silently would hide that the log no longer reaches back.
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            fetch_max_bytes=2 * POLL_BYTES,
+            max_partition_fetch_bytes=POLL_BYTES,
+            # The client drops a connection on a larger reply, though a broker always sends a whole
+            # batch, whatever its size.
+            receive_message_max_bytes=2**31 - 1,
+            session_timeout_ms=session_ms,
+            heartbeat_interval_ms=min(1000, session_ms // 4),
+            max_poll_interval_ms=round(self._config.poll_interval_seconds * 1000),
+            metrics_enabled=False,
+        )
+        unpack_safely(consumer)
+        return consumer
 
     def _finish_joining(self) -> None:
         """kafka-python 3.0 drops a join that completes after the poll that began it has timed out.
@@ -172,7 +179,7 @@ class KafkaReader:
         try:
             taken = self._take(timeout_seconds)
             ends = {p: self._consumer.position(TopicPartition(*p), 0) for p in self._cursors}
-        except (NoOffsetForPartitionError, OffsetOutOfRangeError):
+        except (NoOffsetForPartitionError, OffsetOutOfRangeError, LogTruncationError):
             self.relocate()
             return []
         except (KafkaError, KeyError):
@@ -202,18 +209,7 @@ class KafkaReader:
             if not polled:
                 break
             for partition, records in polled.items():
-                taken.setdefault(Partition(*partition), []).extend(
-                    Record(record.offset, _arrival(record), record.value) for record in records
-                )
+                taken.setdefault(Partition(*partition), []).extend(map(as_record, records))
                 count += len(records)
                 size += sum(len(record.value or b"") for record in records)
         return taken
-
-
-def _arrival(record: Any) -> float:
-    seconds = float(record.timestamp) / 1000
-    if record.timestamp_type == _LOG_APPEND_TIME:
-        return seconds
-    # On someone else's topic the producer sets the time. A missing or future one is no arrival.
-    now = time.time()
-    return seconds if 0 < seconds <= now else now

@@ -128,6 +128,10 @@ class RedisStore:
             raise UnavailableError(
                 f"cannot log in to Redis at {self._address}: {problem}"
             ) from error
+        except (redis.ResponseError, redis.BusyLoadingError) as error:
+            # After a failover, the name leads to the new primary, but an open connection does not.
+            self._client.connection_pool.disconnect(inuse_connections=False)
+            raise UnavailableError(f"Redis at {self._address} refused: {error}") from error
         except (redis.RedisError, OSError) as error:
             raise UnavailableError(f"cannot reach Redis at {self._address}: {error}") from error
 

@@ -1,14 +1,24 @@
 """The `pnr` command. Its modules import their heavy libraries late, so that it starts quickly."""
 
-import importlib
-import importlib.util
 import io
 import os
 import sys
 
 import click
 
-from pnr_service.cli import inquiry, publish, rejected, replay, status, subscribe, topic, worker
+from pnr_service.cli import (
+    feed,
+    inquiry,
+    paragraphs,
+    publish,
+    rejected,
+    replay,
+    serve,
+    status,
+    subscribe,
+    topic,
+    worker,
+)
 from pnr_service.cli.config import check_config_file
 from pnr_service.cli.terminal import configure_logging, fail
 from pnr_service.errors import BadInputError, PnrError
@@ -51,16 +61,12 @@ for _command in (
     inquiry.explain,
     inquiry.catch_up,
     rejected.rejected,
+    feed.feed,
+    serve.serve,
+    paragraphs.paragraphs,
+    paragraphs.wordnet,
 ):
     pnr.add_command(_command)
-for _module, _name in (
-    ("feed", "feed"),
-    ("serve", "serve"),
-    ("paragraphs", "paragraphs"),
-    ("paragraphs", "wordnet"),
-):
-    if importlib.util.find_spec(f"{__name__}.{_module}"):
-        pnr.add_command(getattr(importlib.import_module(f"{__name__}.{_module}"), _name))
 
 
 def main() -> None:

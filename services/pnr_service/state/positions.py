@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from pnr_service.errors import StoreEmptiedError
-from pnr_service.ports import Backend, Partition, Selection, Span, Store
+from pnr_service.ports import Backend, Log, Partition, Selection, Span, Store
 from pnr_service.state.layout import ATTACHED, claim_format, position_key
 from pnr_service.state.transaction import Transaction, transact, unpack
 
@@ -57,7 +57,7 @@ def attach(backend: Backend, recovery: Recovery | None = None) -> None:
         if transaction.get(ATTACHED, bytes):
             return
         acknowledged = backend.log.acknowledged()
-        if recovery is None and any(acknowledged.values()):
+        if recovery is None and (any(acknowledged.values()) or _has_summaries(backend.log)):
             # Another worker may have attached and got going since the read above.
             if transaction.is_stale():
                 return
@@ -77,3 +77,8 @@ def require_attached(transaction: Transaction) -> None:
     if not transaction.get(ATTACHED, bytes):
         raise StoreEmptiedError(_EMPTIED)
     claim_format(transaction)
+
+
+def _has_summaries(log: Log) -> bool:
+    """Kafka forgets a group's offsets after a week without workers. This sign stays."""
+    return any(span.end for span in log.spans(Selection(log.streams.summaries)).values())

@@ -73,6 +73,10 @@ class Tail(Generic[M]):
         for partition in partitions:
             start, end = spans[partition]
             position = self.positions.get(partition.number, start)
+            if 0 < position < start:
+                logger.warning(
+                    "%s no longer holds offsets %d to %d", partition, position, start - 1
+                )
             self.positions[partition.number] = position if start <= position <= end else start
         return {partition: self.positions[partition.number] for partition in partitions}
 

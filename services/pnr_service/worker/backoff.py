@@ -21,6 +21,10 @@ class Backoff:
         self._reported_at = float("-inf")
         self._delay_seconds = _FIRST_SECONDS
 
+    @property
+    def failing_seconds(self) -> float:
+        return 0.0 if self._failing_since is None else time.monotonic() - self._failing_since
+
     def wait(self, error: UnavailableError) -> None:
         """Pause before another try, or raise the error once patience has run out."""
         now = time.monotonic()
@@ -36,6 +40,6 @@ class Backoff:
 
     def succeeded(self) -> None:
         if self._failing_since is not None:
-            logger.info("working again after %.0f s", time.monotonic() - self._failing_since)
+            logger.info("working again after %.0f s", self.failing_seconds)
         self._failing_since, self._reported_at = None, float("-inf")
         self._delay_seconds = _FIRST_SECONDS

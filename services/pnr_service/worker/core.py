@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from pnr_service.errors import BadDocumentError
 from pnr_service.ports import Backend, Partition, Selection
 from pnr_service.state import outbox
 from pnr_service.state.closing import close_batch
@@ -13,6 +14,7 @@ from pnr_service.state.layout import ATTACHED, FORMAT, TopicKeys
 from pnr_service.state.positions import require_attached, stored_positions
 from pnr_service.state.topics import find_topic, save_topic
 from pnr_service.state.transaction import Transaction, transact
+from pnr_service.state.unreadable import UnreadableRecord
 from pnr_service.stream import rules
 from pnr_service.stream.messages import ClosedBy
 from pnr_service.worker import locating, polls
@@ -50,7 +52,7 @@ class Worker:
         if not fetches:
             return False
         try:
-            entries = polls.decode(fetches, self.selection.stream)
+            entries = list(map(_with_true_cause, polls.decode(fetches, self.selection.stream)))
             self._commit_and_send(partial(polls.decide, fetches=fetches, entries=entries))
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
@@ -130,3 +132,9 @@ class Worker:
             "the store was rolled back on %s; reading again from its position", partition
         )
         self.reader.relocate()
+
+
+def _with_true_cause(entry: polls.Entry) -> polls.Entry:
+    if isinstance(entry.record, UnreadableRecord):
+        return entry._replace(decoded=BadDocumentError(entry.record.cause))
+    return entry

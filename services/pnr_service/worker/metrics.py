@@ -102,6 +102,8 @@ class Metrics(Observer):
 
     def lost_records(self, count: int) -> None:
         self._lost.inc(count)
+        # The loss goes to the rejected log, so a drain must not end as if all were well.
+        self._rejections.inc(count > 0)
 
     def measured_lag(self, records: int) -> None:
         self._lag.set(records)

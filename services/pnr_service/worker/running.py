@@ -16,6 +16,8 @@ from pnr_service.worker.observer import Observer
 
 _POLL_SECONDS = 0.25
 _TIDY_SECONDS = 2.0
+# A worker that alone is cut off from the store must not keep its partitions from the others.
+_GIVE_WAY_SECONDS = 10.0
 
 
 def run_worker(
@@ -27,16 +29,20 @@ def run_worker(
     recovery: positions.Recovery | None = None,
 ) -> None:
     """Share the log with the other workers, riding out outages. `stop` lets the poll finish."""
-    positions.attach(backend, recovery)
-    backoff = Backoff(stop)
+    backoff, attached = Backoff(stop), False
     with closing(Worker(backend, [pattern] if pattern else [], observer, shared=True)) as worker:
         rounds = _Rounds(worker, pattern.pattern if pattern else None)
         while not stop.is_set():
             try:
+                if not attached:
+                    positions.attach(backend, recovery)
+                    attached = True
                 rounds.next()
             except UnavailableError as error:
                 worker.observer.looped(ready=False)
                 rounds.restart()
+                if backoff.failing_seconds > _GIVE_WAY_SECONDS:
+                    worker.reader.close()
                 backoff.wait(error)
             else:
                 worker.observer.looped(ready=True)
