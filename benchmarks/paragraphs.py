@@ -1,6 +1,6 @@
 """Measure keywords, key paragraphs and senses, and print the tables of docs/paragraphs.md.
 
-    python benchmarks/paragraphs.py DATA SCORERS
+    python -m benchmarks.paragraphs DATA SCORERS
 
 DATA holds the folders articles, senses and updates. SCORERS holds score_articles.py.
 """
@@ -8,7 +8,6 @@ DATA holds the folders articles, senses and updates. SCORERS holds score_article
 import argparse
 import importlib
 import json
-import random
 import sys
 import time
 from collections import defaultdict
@@ -17,6 +16,7 @@ from pathlib import Path
 from statistics import fmean, median
 from xml.etree import ElementTree
 
+from benchmarks.reporting import interval, print_table, read_lines
 from pnr_engine import Analysis, Article, DictShelf, Memory, Options, analyse, compose_update
 from pnr_engine.paragraphs import (
     PARAGRAPH_METHODS,
@@ -30,18 +30,6 @@ from pnr_engine.paragraphs.dictionary import find_wordnet, read_wordnet
 from pnr_engine.paragraphs.senses import SenseChooser, unit_vector
 
 MEASURES = ("paragraphs", "keywords_f1")
-
-
-def read_lines(path):
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |")
-    print(flush=True)
 
 
 def cpu_seconds(function, *arguments, **options):
@@ -79,10 +67,8 @@ def measure_articles(folder, scorer):
     for article, row in zip(corpus, together["context"], strict=True):
         genres[article.topic].append(row)
     table = [[genre, len(rows), *means(rows)] for genre, rows in genres.items()]
-    rng = random.Random(0)
-    resampled = [means(rng.choices(together["context"], k=len(corpus))) for _ in range(2000)]
-    spreads = [sorted(column) for column in zip(*resampled, strict=True)]
-    table.append(["95% interval", len(corpus), *(f"{s[50]:.1f} to {s[-51]:.1f}" for s in spreads)])
+    spreads = map(interval, zip(*together["context"], strict=True))
+    table.append(["95% interval", len(corpus), *(f"{a:.1f} to {b:.1f}" for a, b in spreads)])
     print_table(["`context` on", "Articles", "Paragraphs", "Keywords F1"], table)
 
 
