@@ -47,6 +47,12 @@ REPEATS = [
     (FLOOD.format("2000"), FLOOD.format("2,000")),
     (FLOOD.format("12"), FLOOD.format("a dozen")),
     (FLOOD.format("1,980"), FLOOD.format("nearly 2,000")),
+    (COST.format("$3.12bn"), COST.format("over $3bn")),
+    (FLOOD.format("500 to 800"), FLOOD.format("500")),
+    (
+        "The port is still closed three weeks after the warehouse fire.",
+        "The port is still closed four weeks after the warehouse fire.",
+    ),
     (FIRE, "Three people were injured in the warehouse fire at Port Selden, officials said."),
     (FIRE, "Officials said on Monday that three people were hurt in the Port Selden blaze."),
     (FIRE, "The Port Selden warehouse fire has left 3 people injured."),
@@ -125,6 +131,18 @@ NEWS = [
     (MERGER, "The regulator has not approved the merger of Tarn Water and Karsten Power."),
     (MERGER, "The regulator has approved the merger of Norvale Rail and Tarn Buses."),
     (MERGER.replace("has approved", "is expected to approve"), MERGER),
+    (
+        "Karsten has confirmed 40 cases of measles, the ministry said.",
+        "Measles cases worldwide have risen to 900, with most confirmed in Karsten.",
+    ),
+    (
+        "The Karsten earthquake is the deadliest in 200 years with many dead.",
+        "The Karsten earthquake has left 900 people dead.",
+    ),
+    (
+        "Fuel is no longer leaking from the tanker Marlow Star.",
+        "The tanker Marlow Star hit a reef off Tern Island in fog, leaking fuel for days.",
+    ),
     ("Norvale Rail will cut 300 jobs.", "Eastline Freight will cut 450 jobs."),
     (
         "Norvale said it would cut 300 jobs next year.",

@@ -69,8 +69,9 @@ def test_what_the_old_collection_said_loses_rank(method):
 
 @pytest.mark.parametrize("method", ["pnr", "pnr2", "pr-b", "pr-ab-a"])
 def test_the_query_steers_the_choice(method):
-    assert "owner" in summarize(NEW, OLD, "harbour owners", 15, method).text
-    assert "cancelled" in summarize(NEW, OLD, "cancelling sailings", 15, method).text
+    two_subjects = [*NEW, "Police are questioning the arrested watchman at a station in Karsten."]
+    assert "watchman" in summarize(two_subjects, OLD, "police arrests", 15, method).text
+    assert "smoke" in summarize(two_subjects, OLD, "island ferry", 15, method).text
     unmatched = summarize(NEW, OLD, "volcano", method=method)
     assert unmatched.text == summarize(NEW, OLD, method=method).text
 

@@ -98,6 +98,35 @@ def test_a_dateline_is_trimmed(dateline):
     assert summarize([dateline + FIRE]).text == FIRE
 
 
+@pytest.mark.parametrize(
+    ("headline", "lead"),
+    [
+        ("Port shut by overnight blaze", FIRE),
+        ("Smoke drifts over the quay", "On Sunday a warehouse fire closed half of Port Selden."),
+        ("Blaze shuts port", "Firefighters worked all night to save a grain store at Port Selden."),
+    ],
+)
+def test_a_headline_that_runs_into_the_lead_is_trimmed(headline, lead):
+    rest = "Two hundred firefighters were called in from three towns along the coast."
+    assert texts(summarize([f"Early {headline.lower()} {lead} {rest}"])) == [lead, rest]
+
+
+def test_a_name_that_is_also_a_word_is_no_new_sentence():
+    lead = "Regulators have fined the oil company Shell over a leak at its depot in Port Selden."
+    rest = "The leak killed shell fish all along the bay, and Shell has offered to pay."
+    assert texts(summarize([f"{lead} {rest}"])) == [lead, rest]
+
+
+def test_someone_is_not_named_by_surname_alone_while_better_sentences_wait():
+    story = (
+        f"{FIRE} The harbour master, Ines Marlow, {'who was there, ' * 20}spoke. "
+        f"Marlow blamed old wiring for the warehouse fire at Port Selden. {SCHOOLS} {ARREST}"
+    )
+    update = summarize([story], words=26)
+    assert "Marlow" not in update.text
+    assert "names someone by surname alone" in {one.reason for one in update.candidates}
+
+
 def test_an_outlets_own_footer_is_learned_within_a_batch_and_kept_out_of_later_ones():
     footer = "The Selden Courier has served readers along the coast since the railway came."
     memory = Memory(DictShelf())

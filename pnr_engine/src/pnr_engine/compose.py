@@ -77,7 +77,7 @@ def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) 
             texts.get(row) or _abridged(corpus.text.sentences[row]),
             int(articles[row]),
             prior=float(ranking.prior[row]),
-            gain=float(ranks[row] - ranking.prior[row] + ranking.loss[row]),
+            gain=_gain(ranking, row),
             loss=float(ranking.loss[row]),
             rank=float(ranks[row]),
             verdict=verdict.code,
@@ -89,6 +89,12 @@ def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) 
     return Update(
         sentences, ranks[corpus.old_count :], ranking.iterations, ranking.warm, candidates
     )
+
+
+def _gain(ranking: Ranking, row: int) -> float:
+    """What is left of a rank, unless that is only rounding error."""
+    gain = float(ranking.ranks[row] - ranking.prior[row] + ranking.loss[row])
+    return gain if abs(gain) > 1e-9 * ranking.prior[row] else 0.0
 
 
 def _abridged(text: str) -> str:

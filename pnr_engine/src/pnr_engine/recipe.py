@@ -8,9 +8,10 @@ class Recipe:
     theta: float = 0.6  # how much of a rank comes from the graph
     beta: float = -0.1  # the weight of edges between A and B
     query_floor: float = 0.1  # the prior of a sentence that shares no word with the query
-    position_decay: float = 0.75  # the prior falls as (1 + position) to this power
+    position_decay: float = 0.5  # the prior falls as (1 + position) to this power
     dated_boost: float = 2.0  # for a sentence that names a day, as reports of events do
     revision_boost: float = 2.0  # for a sentence that changes a published fact
+    word_weight: float = 0.2  # of a single word, beside a pair of words
     trim: bool = True
     standalone: bool = True
     boilerplate: bool = True

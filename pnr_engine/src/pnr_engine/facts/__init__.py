@@ -1,6 +1,6 @@
 """Whether one sentence repeats another, revises it, or says something else."""
 
-from pnr_engine.facts.compare import Relation, goes_back, outdated_figures, relate
+from pnr_engine.facts.compare import Relation, goes_back, keeps_figure, outdated_figures, relate
 from pnr_engine.facts.screening import gist, may_relate
 from pnr_engine.facts.statement import read_statement
 
@@ -8,6 +8,7 @@ __all__ = [
     "Relation",
     "gist",
     "goes_back",
+    "keeps_figure",
     "may_relate",
     "outdated_figures",
     "read_statement",

@@ -13,6 +13,7 @@ from pnr_engine.facts.statement import Figure, Statement, read_statement
 _REPEATED_SHARE = 0.7  # of the later sentence's terms
 _LOOSE_SHARE = 0.5  # of the shorter sentence's terms
 _ROUNDING = 0.05
+_GREATEST_GROWTH = 100
 _SUBJECT_TERMS = 2
 _FEW_TERMS = 3
 _DIRECTIONS = {lexicon.RISE, lexicon.FALL}
@@ -38,7 +39,7 @@ def relate(later: str, earlier: str, language: str = "en") -> Relation:
     if new.dates - old.dates and old.dates - new.dates:
         return Relation.REVISES if pair.moves_a_date() else Relation.NEWS
     if pair.reverses():
-        return Relation.REVISES if pair.is_close() else Relation.NEWS
+        return Relation.REVISES if pair.is_close() and not pair.looks_back() else Relation.NEWS
     changed = [(f, g) for f in new.figures if (g := _replaced(f, new, old))]
     if changed:
         same_matter = any(pair.measures_the_same(*figures) for figures in changed)
@@ -81,6 +82,11 @@ class _Pair:
         common = len(self.shared) + len(flipped)
         return common >= 3 and min(added, dropped) <= common // 6 and max(added, dropped) <= common
 
+    def looks_back(self) -> bool:
+        """After "no longer leaking", a long sentence with "leaking" tells how it all began."""
+        drops_denial = (self.old.negated - self.new.negated) & self.shared
+        return bool(drops_denial) and 2 * len(self.added) > len(self.shared)
+
     def _is_another_event(self) -> bool:
         return bool(lexicon.ANOTHER_EVENT & (self.new.words - self.old.words))
 
@@ -100,27 +106,32 @@ class _Pair:
         return bool(pending) and not self.added and not self.dropped
 
     def measures_the_same(self, figure: Figure, replaced: Figure) -> bool:
-        if self._is_another_event():
+        new, old = self.new, self.old
+        lone_names = (new.names - old.mentioned) | (old.names - new.mentioned)
+        if self._is_another_event() or lexicon.WORLD in lone_names:
             return False
         if self.is_close() and max(len(self.added), len(self.dropped)) <= _FEW_TERMS:
             return True
         # Sentences that are worded differently need a growing count with much in common around it.
-        new, old = self.new, self.old
-        share = len(self.shared) / min(len(new.terms), len(old.terms))
-        if share < _LOOSE_SHARE or not _could_have_grown(figure, replaced):
+        if not (self._has_one_scope(lone_names) and _could_have_grown(figure, replaced)):
             return False
         if any(_equal(f, replaced) and not f.former for f in new.figures):
             return False
         if any(_equal(figure, g) for g in old.figures):
             return False
-        if (
-            figure.context & new.names - old.mentioned
-            or replaced.context & old.names - new.mentioned
-        ):
+        if (figure.context | replaced.context) & lone_names:
             return False
         around = figure.context & replaced.context
         counts_up = new.tally or around & lexicon.CASUALTIES or self.is_close()
         return len(around - new.names) >= (1 if counts_up else 2)
+
+    def _has_one_scope(self, lone_names: set[str]) -> bool:
+        new, old = self.new, self.old
+        if len(self.shared) < max(_FEW_TERMS, _LOOSE_SHARE * min(len(new.terms), len(old.terms))):
+            return False
+        if ("suspected" in new.words) != ("suspected" in old.words):
+            return False
+        return not (new.names and old.names and lone_names & (new.places | old.places))
 
     def adds_something(self) -> bool:
         new, old = self.new, self.old
@@ -134,13 +145,19 @@ class _Pair:
         return len(self.added) > (1 - _REPEATED_SHARE) * len(new.terms)
 
 
-def _equal(a: Figure, b: Figure) -> bool:
-    slack = _ROUNDING * max(a.value, b.value) if a.rough != b.rough else 0.0
-    return abs(a.value - b.value) <= slack and (a.unit == b.unit or not (a.unit and b.unit))
+def _equal(later: Figure, earlier: Figure) -> bool:
+    if later.unit and earlier.unit and later.unit != earlier.unit:
+        return False
+    if later.floor and later.value <= earlier.value <= later.value * (1 + 2 * _ROUNDING):
+        return True
+    slack = _ROUNDING * max(later.value, earlier.value) if later.rough != earlier.rough else 0.0
+    return abs(later.value - earlier.value) <= slack
 
 
 def _could_have_grown(figure: Figure, replaced: Figure) -> bool:
-    if figure.vague or replaced.vague or figure.value <= replaced.value * (1 + _ROUNDING / 2):
+    if figure.vague or replaced.vague:
+        return False
+    if not 1 + _ROUNDING / 2 < figure.value / (replaced.value or 1) <= _GREATEST_GROWTH:
         return False
     harm = figure.context & lexicon.CASUALTIES
     if harm != replaced.context & lexicon.CASUALTIES:
@@ -159,6 +176,8 @@ def _kinship(a: Figure, b: Figure) -> int:
     if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra) or (
         a.counted and b.counted and not alike
     ):
+        return 0
+    if (a.counted in lexicon.DURATIONS) != (b.counted in lexicon.DURATIONS):
         return 0
     harm, other_harm = a.context & lexicon.CASUALTIES, b.context & lexicon.CASUALTIES
     if harm and other_harm and not harm & other_harm:
@@ -184,6 +203,14 @@ def outdated_figures(later: str, earlier: str, language: str) -> list[Figure]:
     """The figures of `earlier` that `later` replaces."""
     new, old = read_statement(later, language), read_statement(earlier, language)
     return [replaced for figure in new.figures if (replaced := _replaced(figure, new, old))]
+
+
+def keeps_figure(sentence: str, current: str, former: str, language: str) -> bool:
+    """Whether a sentence replaces the figures of `former` only with ones that `current` gave."""
+    new, old = read_statement(sentence, language), read_statement(former, language)
+    given = read_statement(current, language).figures
+    changed = [figure for figure in new.figures if _replaced(figure, new, old)]
+    return bool(changed) and all(any(_equal(f, g) for g in given) for f in changed)
 
 
 def goes_back(sentence: str, current: str, former: str, language: str) -> bool:

@@ -81,6 +81,7 @@ kilometre kilometer km
 metre meter
 tonne ton
 harbour harbor
+world worldwide globe global globally
 """
 
 
@@ -97,7 +98,7 @@ _PAIRS = [
     if "|" in line
 ]
 OPPOSITES = {one: other for a, b in _PAIRS for one, other in ((a, b), (b, a))}
-RISE, FALL, WIN, APPROVE = map(stem, ("rise", "fall", "win", "approve"))
+RISE, FALL, WIN, APPROVE, WORLD = map(stem, ("rise", "fall", "win", "approve", "world"))
 CASUALTIES = _stems("kill injure missing arrest rescue evacuate")
 
 # Words that say a figure is a running total or an estimate, which a later one replaces.
@@ -111,7 +112,7 @@ FRAMING = TALLY | _stems(
 )
 # Words that tell one place or event from another as a name does.
 DISTINGUISHING = _stems(
-    """north south east west northbound southbound eastbound westbound upper lower inner outer
+    """north south east west northbound southbound eastbound westbound upper lower inner outer world
     first second third fourth fifth sixth seventh eighth ninth tenth"""
 )
 ANOTHER_EVENT = frozenset(("another", "separate", "separately", "again", "unrelated", "second"))
@@ -119,6 +120,8 @@ ANOTHER_EVENT = frozenset(("another", "separate", "separately", "again", "unrela
 LABELLED = _stems(
     "platform gate berth route line junction flight unit reactor pier ward terminal highway aged"
 )
+DURATIONS = _stems("second minute hour day week month year decade century")
+ELAPSED = frozenset(("since", "ago", "after", "later", "before", "earlier", "into"))
 PLACING = frozenset(("at", "in", "near", "on", "outside"))
 PENDING = _words("will would may might could should expected plans planning considering proposed")
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")

@@ -19,6 +19,8 @@ _TOKEN = re.compile(
     rf"|[$£€¥%％,;，{UNSPACED}]"
 )
 _DENIAL = re.compile(r"\b(wo|ca)n['’]t\b|n['’]t\b|\b(?:refus|declin|fail)(?:ed|es|ing) to\b")
+# As "us" it would be a stop word.
+_AMERICA = re.compile(r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)")
 _AUXILIARIES = {"wo": "will", "ca": "can", None: ""}
 _SAID = r"(?:said|says?|told \w+|reported|announced|added|confirmed)"
 _WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
@@ -29,7 +31,7 @@ _LEADING_ATTRIBUTION = re.compile(rf"((?:[^ ,]+ ){{1,7}}?){_SAID}{_WHEN} (?:that
 _BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
 _HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
-_EXTRA = re.compile(r"(?:extra|further|additional|another) #|# (?:more|new|other)\b")
+_EXTRA = re.compile(r"(?:extra|further|additional|another) #|# (?:more|new|other)\b|by # to\b")
 _RATE = re.compile(r"\b(?:an?|per|each|every) (?:hour|day|week|month|year)\b|\bdaily")
 _CONVERSION = re.compile(r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,50}\)")
 
@@ -42,6 +44,7 @@ class Figure(NamedTuple):
     counted: str
     context: frozenset[str]
     rough: bool  # "about 500"
+    floor: bool  # "more than 500"
     former: bool  # "up from 500"
     extra: bool  # "500 more"
     rate: bool  # "500 a day"
@@ -83,6 +86,7 @@ def read_statement(sentence: str, language: str) -> Statement:
     text = sentence[:_READ_CHARACTERS]
     if any(map(text.__contains__, ("n't", "n’t", "refus", "declin", "fail"))):
         text = _DENIAL.sub(lambda denial: f"{_AUXILIARIES[denial[1]]} not", text)
+    text = _AMERICA.sub("USA", text) if "U" in text else text
     text, speaker = _CONVERSION.sub("", text) if "(" in text else text, ""
     if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
         text, speaker = text[: trailing.start()], trailing[0]
@@ -107,9 +111,7 @@ class _Reader:
         statement = self.statement
         amounts = self._take_numbers()
         self._take_terms()
-        statement.figures = [
-            self._figure(start, number, amounts) for start, number in amounts.items()
-        ]
+        statement.figures = self._figures(amounts)
         statement.terms = set(statement.order)
         statement.names |= statement.terms & lexicon.DISTINGUISHING
         statement.tally = not lexicon.TALLY.isdisjoint(statement.mentioned)
@@ -140,6 +142,9 @@ class _Reader:
                 and (after[:1] == ["of"] or before in ("no", "the"))
             ):
                 continue
+            following = self.meanings[stop : stop + 1], self.words[stop + 1 : stop + 2]
+            if lexicon.DURATIONS.intersection(following[0]) and lexicon.ELAPSED & {*following[1]}:
+                continue  # "three weeks after" grows by itself
             if after == ["year", "old"] or (not number.unit and self._is_label(at)):
                 self.statement.names.add(f"{number.value:g}")
                 self.statement.mentioned.add(f"{number.value:g}")
@@ -195,11 +200,24 @@ class _Reader:
             return False
         return at > 0 or not token.istitle() or "".join(self.tokens[1:2])[:1].isupper()
 
+    def _figures(self, amounts: dict[int, Number]) -> list[Figure]:
+        figures = {start: self._figure(start, number, amounts) for start, number in amounts.items()}
+        # In "50 to 80 homes", both count homes.
+        for start, number in amounts.items():
+            if (upper := figures.get(number.stop + 1)) and self.words[number.stop] == "to":
+                lower = figures[start]
+                context = lower.context | upper.context
+                figures[number.stop + 1] = upper._replace(context=context)
+                figures[start] = lower._replace(
+                    counted=upper.counted, context=context, rate=upper.rate
+                )
+        return list(figures.values())
+
     def _figure(self, start: int, number: Number, amounts: dict[int, Number]) -> Figure:
         before = self._terms_along(range(start - 1, -1, -1), amounts)
         after = self._terms_along(range(number.stop, len(self.words)), amounts)
         counted = "" if number.unit else "".join(self.meanings[number.stop : number.stop + 1])
-        leading = self.words[max(0, start - 2) : start]
+        leading = [w for w in self.words[max(0, start - 3) : start] if w not in "$£€¥"][-2:]
         following = " ".join(self.words[number.stop : number.stop + 6])
         return Figure(
             number.value,
@@ -207,6 +225,7 @@ class _Reader:
             "" if counted in lexicon.FRAMING or counted in lexicon.CASUALTIES else counted,
             frozenset(before + after),
             rough=not _HEDGES.isdisjoint(leading),
+            floor=leading[-1:] == ["over"] or leading == ["more", "than"],
             former=not _SUPERSEDED.isdisjoint(leading),
             extra=_EXTRA.search(f"{' '.join(leading)} # {following}") is not None,
             rate=_RATE.search(following) is not None,

@@ -129,7 +129,8 @@ class Editor:
         )
 
     def _cover(self, entries: list[Entry], ranks: Floats) -> list[Entry]:
-        overlaps = shared_weights(self.corpus, ranks, [entry.pairs for entry in entries])
+        spans = [entry.span for entry in entries]
+        overlaps = shared_weights(self.corpus, ranks, spans, self.recipe)
         boosts = [self.recipe.revision_boost if entry.revises else 1.0 for entry in entries]
         index = {entry: at for at, entry in enumerate(entries)}
         clashes = np.zeros(overlaps.shape, np.bool_)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, goes_back, relate
+from pnr_engine.facts import Relation, goes_back, keeps_figure, relate
 from pnr_engine.results import Told
 from pnr_engine.selection import choice
 from pnr_engine.selection.choice import Verdict
@@ -24,6 +24,11 @@ def judge(text: str, told: Sequence[Told], language: str) -> Verdict | Told | No
     for older in told[index + 1 :]:
         if goes_back(text, told[index].text, older.text, language):
             return choice.told(older.batch)
+    # The figure may have been revised since, in words less like this sentence's.
+    for newer in told[:index]:
+        if relate(newer.text, told[index].text, language) is Relation.REVISES:
+            stale = keeps_figure(text, newer.text, told[index].text, language)
+            return choice.told(newer.batch) if stale else None
     return told[index]
 
 

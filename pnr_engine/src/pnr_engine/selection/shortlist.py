@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pnr_engine.corpus import Corpus
 from pnr_engine.facts import Relation, gist, may_relate, relate
@@ -12,10 +13,10 @@ from pnr_engine.selection import choice, standalone
 from pnr_engine.selection.choice import Verdict
 from pnr_engine.selection.standalone import Flaw, Grade
 from pnr_engine.selection.trimming import trim
-from pnr_engine.text import count_words
-from pnr_engine.text.pairs import Hashes
+from pnr_engine.text import Analysis, count_words
 from pnr_engine.text.terms import count_terms
 
+_WELL_KNOWN_LEADS, _SEARCHED_LEADS = 2, 200
 _WORDINGS = 3  # of one statement, to give the budget a choice of lengths
 
 
@@ -25,7 +26,7 @@ class Entry:
     text: str
     words: int
     terms: frozenset[int]
-    pairs: Hashes
+    span: range  # its words' places in the corpus
     flaw: Flaw | None
     revises: Told | None = None
     rivals: list["Entry"] = field(default_factory=list)  # say the same; one may be chosen
@@ -70,13 +71,17 @@ class Shortlist:
     def _read(self, row: int) -> Entry | Verdict:
         corpus, language = self.corpus, self.options.language
         sentence = corpus.text.sentences[row]
-        text = trim(sentence) if self.recipe.trim else sentence
+        position = int(corpus.position[row])
+        article = corpus.articles[corpus.article[row]].analysis
+        text = sentence
+        if self.recipe.trim:
+            text = trim(sentence, article.sentences if position == 0 and language == "en" else ())
         if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
             return choice.TOO_LONG
         terms = gist(text, language)
         if not terms:
             return choice.NO_CONTENT
-        flaw = self._flaw(row, text) if self.recipe.standalone else None
+        flaw = self._flaw(text, article, position) if self.recipe.standalone else None
         if flaw and flaw.grade is Grade.NEVER:
             return flaw.verdict
         words = count_words(text)
@@ -85,22 +90,30 @@ class Shortlist:
         start, stop = corpus.text.offsets[row : row + 2].tolist()
         if text != sentence:
             start = stop - count_terms(text, language)
-        # The first pair joins the first word to whatever came before it.
-        return Entry(row, text, words, terms, corpus.pairs[min(start + 1, stop - 1) : stop], flaw)
+        return Entry(row, text, words, terms, range(start, stop), flaw)
 
-    def _flaw(self, row: int, text: str) -> Flaw | None:
-        corpus = self.corpus
-        article = corpus.articles[corpus.article[row]].analysis
-        position = int(corpus.position[row])
+    def _flaw(self, text: str, article: Analysis, position: int) -> Flaw | None:
         flaw = standalone.find_flaw(text, self.options.language)
         if article.title_only:
             return flaw if flaw is standalone.FURNITURE else None
         if any(map(standalone.CREDIT.match, article.sentences[position + 1 : position + 2])):
             return standalone.CAPTION
+        if flaw is None and position and self._needs_introducing(text, article, position):
+            return standalone.STRANGER
         # A short opening sentence, or a one-line text with no full stop, is meant to stand alone.
         if flaw is standalone.SHORT and position == 0:
             return None
         return None if flaw is standalone.UNFINISHED and len(article.sentences) == 1 else flaw
+
+    def _needs_introducing(self, text: str, article: Analysis, position: int) -> bool:
+        """It opens with the surname of someone who has yet to lead the news twice."""
+        surname = standalone.opening_surname(text, article.sentences[:position])
+        return surname is not None and self._leads.count(surname) < _WELL_KNOWN_LEADS
+
+    @cached_property
+    def _leads(self) -> str:
+        latest = self.corpus.articles[-_SEARCHED_LEADS:]
+        return " ".join(lead for one in latest for lead in one.analysis.sentences[:1])
 
     def _link(self, entry: Entry) -> Entry | None:
         """Tie an entry to those like it, or return one that makes it needless."""

@@ -1,6 +1,7 @@
 """Whether a sentence makes sense to someone who reads nothing around it."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from pnr_engine.text import count_words
 
 SHORT_WORDS = 8
 LONG_WORDS = 55
+_INTRODUCING_SENTENCES = 60
 
 
 class Grade(IntEnum):
@@ -38,6 +40,7 @@ _QUESTION = _flaw(Grade.LAST_RESORT, "a question")
 _PERSONAL = _flaw(Grade.LAST_RESORT, "speaks as I, we or you")
 _OPEN_QUOTE = _flaw(Grade.LAST_RESORT, "part of a longer quotation")
 _CONTINUES = _flaw(Grade.FILLER, "continues the sentence before it")
+STRANGER = _flaw(Grade.FILLER, "names someone by surname alone")
 _QUOTE = _flaw(Grade.FILLER, "a quotation")
 SHORT = _flaw(Grade.FILLER, "says little alone")
 _LONG = _flaw(Grade.FILLER, f"over {LONG_WORDS} words")
@@ -68,7 +71,7 @@ _FURNITURE_OPENING = re.compile("|".join(_FURNITURE_OPENINGS))
 _FURNITURE_PHRASES = (
     *("©", "ll rights reserved", "contributed to this", "contributed reporting", "JavaScript must"),
     *("our newsletter", "your inbox", "your browser", "use cookies", "uses cookies", "lick here"),
-    *("http://", "https://", "www.", " | "),
+    *("http://", "https://", "www.", " | ", "ditor's Note:", "ditor's note:"),
 )
 _CAPTION_OPENINGS = (
     r"(?i:File|(?:File )?photo(?:graph)?|Image|Pictured?|Caption|Credit|Illustration|Above|Left)"
@@ -76,7 +79,7 @@ _CAPTION_OPENINGS = (
     r"(?:Photo(?:graph)?|Image|Picture) (?:by|courtesy)\b",
     r"In this .{0,40}\b(?:photo|image|picture)",
     r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d?(?:, \d{4})?:",
-    r"An? (?:general |aerial )?view (?:of|shows)\b",
+    r"An? (?:general |aerial |satellite |video )?(?:view|image|still|photo) (?:of|from|shows)\b",
 )
 _CAPTION_OPENING = re.compile("|".join(_CAPTION_OPENINGS))
 # A scene in the present tense, ending in the date on which it was taken.
@@ -112,27 +115,16 @@ _PRONOUN_SPEAKER = re.compile(rf"""[,"”'’] (?:he|she|they|it) {_SAID}\b""")
 _CONNECTIVE = re.compile(
     r"(?:But|And|Or|Yet|So|However|Also|Still|Instead|Then|Nor|Nevertheless|Nonetheless|Moreover"
     r"|Furthermore|Indeed|Thus|Therefore|Otherwise|Similarly|Likewise|In addition,|In fact"
-    r"|For (?:example|instance)|As a result,|By contrast|Another|Other)\b"
+    r"|For (?:example|instance)|As a result,|By contrast|On the other hand"
+    r"|For the record|Another|Other)\b"
 )
+_ASIDES = (", for instance,", ", for example,", ", on the other hand,", ", by contrast,", ", too,")
+_BARE_NAME = re.compile(r"(?:(?:Mr|Mrs|Ms|Dr)\.? )?([A-Z][a-z]+)(?:['’]s|,)? [a-z]")
+_GIVEN_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+ $")
+_FIRST_AND_SECOND_PERSON = "we our you your my me I'm I've I'd I'll we're we've we'll you're let's"
 _PERSONAL_WORDS = frozenset(
     spelling.replace("'", apostrophe)
-    for word in [
-        "we",
-        "our",
-        "you",
-        "your",
-        "my",
-        "me",
-        "I'm",
-        "I've",
-        "I'd",
-        "I'll",
-        "we're",
-        "we've",
-        "we'll",
-        "you're",
-        "let's",
-    ]
+    for word in _FIRST_AND_SECOND_PERSON.split()
     for spelling in (word, word.capitalize())
     for apostrophe in "'’"
 )
@@ -198,4 +190,14 @@ def _flaw_of_wording(sentence: str) -> Flaw | None:
         return _PERSONAL
     if ": " in unquoted and _TRANSCRIPT.search(unquoted, 12):
         return _FRAGMENT
-    return _CONTINUES if _CONNECTIVE.match(sentence) else None
+    continues = _CONNECTIVE.match(sentence) or any(map(sentence.__contains__, _ASIDES))
+    return _CONTINUES if continues else None
+
+
+def opening_surname(sentence: str, earlier: Sequence[str]) -> str | None:
+    """The word that opens a sentence, if earlier ones first gave it after another name."""
+    if not (name := _BARE_NAME.match(sentence)):
+        return None
+    before = " ".join(earlier[:_INTRODUCING_SENTENCES])
+    first = before.find(name[1])
+    return name[1] if first > 0 and _GIVEN_NAME.search(before, max(0, first - 20), first) else None
