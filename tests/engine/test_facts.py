@@ -143,6 +143,11 @@ NEWS = [
         "Fuel is no longer leaking from the tanker Marlow Star.",
         "The tanker Marlow Star hit a reef off Tern Island in fog, leaking fuel for days.",
     ),
+    (
+        "The US has reported 40 cases of measles.",
+        "Doctors said Peru has reported 90 cases of measles.",
+    ),
+    ("The ferry timetable for 1/26/26 is out.", "The ferry timetable for 1/31/26 is out."),
     ("Norvale Rail will cut 300 jobs.", "Eastline Freight will cut 450 jobs."),
     (
         "Norvale said it would cut 300 jobs next year.",

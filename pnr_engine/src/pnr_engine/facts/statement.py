@@ -15,7 +15,7 @@ _READ_CHARACTERS = 1200
 _CONTEXT_TERMS = 3
 
 _TOKEN = re.compile(
-    rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|\d+(?:[.,:]\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
+    rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|\d+(?:[.,:]\d+|/\d+/\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
     rf"|[$£€¥%％,;，{UNSPACED}]"
 )
 _DENIAL = re.compile(r"\b(wo|ca)n['’]t\b|n['’]t\b|\b(?:refus|declin|fail)(?:ed|es|ing) to\b")
@@ -27,7 +27,10 @@ _WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
 _TRAILING_ATTRIBUTION = re.compile(
     rf""",["”']? (?:according to [^,]*|(?:[^ ,]+ ){{1,7}}{_SAID}{_WHEN}(?: in a statement)?)\W*$"""
 )
-_LEADING_ATTRIBUTION = re.compile(rf"((?:[^ ,]+ ){{1,7}}?){_SAID}{_WHEN} (?:that )?")
+# Neither "Karsten has reported 40 cases" nor "the number of confirmed cases" has a speaker.
+_LEADING_ATTRIBUTION = re.compile(
+    rf"((?:[^ ,]+ ){{1,7}}?)(?<! of )(?!(?:reported|confirmed) \d){_SAID}{_WHEN} (?:that )?"
+)
 _BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
 _HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
@@ -87,17 +90,22 @@ def read_statement(sentence: str, language: str) -> Statement:
     if any(map(text.__contains__, ("n't", "n’t", "refus", "declin", "fail"))):
         text = _DENIAL.sub(lambda denial: f"{_AUXILIARIES[denial[1]]} not", text)
     text = _AMERICA.sub("USA", text) if "U" in text else text
-    text, speaker = _CONVERSION.sub("", text) if "(" in text else text, ""
-    if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
-        text, speaker = text[: trailing.start()], trailing[0]
-    elif (leading := _LEADING_ATTRIBUTION.match(text)) and len(text) - leading.end() > 20:
-        # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.
-        rest, speaker = text[leading.end() :], leading[1]
-        text = speaker + rest if rest.startswith(("it ", "its ", "he ", "she ", "they ")) else rest
-        text = text if not any(map(str.isdigit, speaker)) else sentence[:_READ_CHARACTERS]
+    text, speaker = _without_speaker(_CONVERSION.sub("", text) if "(" in text else text)
     statement = _Reader(_TOKEN.findall(text), language).read()
     statement.mentioned.update(map(_meanings(language), _TOKEN.findall(speaker.lower())))
     return statement
+
+
+def _without_speaker(text: str) -> tuple[str, str]:
+    if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
+        return text[: trailing.start()], trailing[0]
+    leading = _LEADING_ATTRIBUTION.match(text)
+    if not leading or len(text) - leading.end() <= 20 or any(map(str.isdigit, leading[1])):
+        return text, ""
+    # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.
+    rest, speaker = text[leading.end() :], leading[1]
+    about_speaker = rest.startswith(("it ", "its ", "he ", "she ", "they "))
+    return (speaker if about_speaker else "that ") + rest, speaker
 
 
 class _Reader:
@@ -155,7 +163,12 @@ class _Reader:
     def _is_date(self, at: int) -> bool:
         word, near = self.words[at], self.tokens[max(0, at - 1) : at + 2]
         after = "".join(self.words[at + 1 : at + 3])
-        if ":" in word or after in ("am", "pm") or self.words[at + 1 : at + 2] in (["am"], ["pm"]):
+        if (
+            ":" in word
+            or "/" in word
+            or after in ("am", "pm")
+            or self.words[at + 1 : at + 2] in (["am"], ["pm"])
+        ):
             return True
         if len(word) == 4 and word.startswith(("19", "20")):
             return self.words[at - 1] in ("in", "since", "of", "the", "a", "by", "until", ",") or (
