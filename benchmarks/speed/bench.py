@@ -9,6 +9,7 @@ import time
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 import psutil
@@ -112,6 +113,12 @@ def seconds_of(action, repeats=1):
         action()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def in_turn(*measures, rounds):
+    """The median of each measure. They take turns, so that a slow spell falls on all alike."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [median_low(column) for column in zip(*results, strict=True)]
 
 
 def run(command, repeats=1):

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from benchmarks.speed.bench import PNR, Row, duration, run, seconds_of
+from benchmarks.speed.bench import PNR, Row, duration, in_turn, run, seconds_of
 
 
 def start_up(bench):
@@ -24,7 +24,7 @@ def start_up(bench):
 
 
 def replay_all(bench):
-    return run([*PNR, "replay", *bench.files, "--window", "1d", "--format", "jsonl"], 3)
+    return run([*PNR, "replay", *bench.files, "--window", "1d", "--format", "jsonl"])
 
 
 def replay(bench):
@@ -34,7 +34,9 @@ def replay(bench):
                 for line in lines:
                     re.findall(r"\w+", json.loads(line)["text"].lower())
 
-    reference, replayed = seconds_of(decode_and_find_words, 3), replay_all(bench)
+    reference, replayed = in_turn(
+        lambda: seconds_of(decode_and_find_words), lambda: replay_all(bench), rounds=5
+    )
     ratio = replayed.seconds / reference
     yield Row(
         f"`pnr replay`, {len(bench.documents):,} documents",

@@ -13,6 +13,7 @@ from benchmarks.speed.bench import (
     Row,
     document,
     duration,
+    in_turn,
     peak_megabytes,
     run,
     running,
@@ -50,8 +51,10 @@ def drain_all(bench):
 
 
 def one_worker(bench):
-    drained, moved = min((drain_all(bench) for _ in range(2)), key=lambda pair: pair[0])
-    replayed, count = replay_all(bench), len(bench.documents)
+    (drained, moved), replayed = in_turn(
+        lambda: drain_all(bench), lambda: replay_all(bench), rounds=3
+    )
+    count = len(bench.documents)
     sentences = sum(len(analysis.sentences) for analysis in bench.analyses)
     ratio = drained.seconds / replayed.seconds
     yield Row(

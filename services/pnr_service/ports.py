@@ -4,8 +4,9 @@ Both raise `UnavailableError` for any failure of their server.
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple, Protocol
 
 # A poll stops taking records at either of these.
@@ -124,6 +125,11 @@ class Log(Protocol):
 class Key(NamedTuple):
     space: str
     field: bytes
+
+
+def keys_in(space: str, fields: Iterable[bytes]) -> list[Key]:
+    """Many keys at once, without a Python call for each."""
+    return list(map(tuple.__new__, repeat(Key), zip(repeat(space), fields)))
 
 
 def fields_by_space(keys: Sequence[Key]) -> dict[str, list[bytes]]:

@@ -1,5 +1,6 @@
 """The `pnr` command. Its modules import their heavy libraries late, so that it starts quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -72,6 +73,8 @@ for _command in (
 def main() -> None:
     # All the linear algebra is sparse. Idle BLAS threads would only spin and take memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A poll makes many small objects and few cycles.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     pnr(prog_name="pnr")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pnr_engine import Article, Memory
 from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse
-from pnr_service.ports import Key
+from pnr_service.ports import Key, keys_in
 from pnr_service.state.layout import TopicKeys
 from pnr_service.state.records import Body, Derived, StoredDocument, decompress
 from pnr_service.state.transaction import Transaction, unpack
@@ -34,7 +34,7 @@ class TopicShelf:
         self._transaction, self._space = transaction, space
 
     def read(self, keys: Sequence[bytes]) -> list[bytes | None]:
-        return self._transaction.read([Key(self._space, key) for key in keys])
+        return self._transaction.read(keys_in(self._space, keys))
 
     def write(self, key: bytes, value: bytes | None) -> None:
         self._transaction.write(Key(self._space, key), value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 import msgspec
@@ -36,16 +37,20 @@ class Transaction:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._read: dict[Key, bytes | None] = {}
+        # What was read, with the writes laid over it.
+        self._view: dict[Key, bytes | None] = {}
         self._change = Change()
 
     def read(self, keys: Iterable[Key]) -> list[bytes | None]:
         """Values for the keys, in one round trip at most."""
-        wanted, writes, dropped = list(keys), self._change.writes, self._change.dropped_spaces
-        self._fetch([key for key in wanted if key not in writes and key.space not in dropped])
-        return [
-            writes[key] if key in writes else None if key.space in dropped else self._read[key]
-            for key in wanted
-        ]
+        wanted, view = list(keys), self._view
+        if missing := list(filterfalse(view.__contains__, wanted)):
+            if dropped := self._change.dropped_spaces:
+                view.update((key, None) for key in missing if key.space in dropped)
+                missing = [key for key in missing if key.space not in dropped]
+            self._fetch(missing)
+            view.update(zip(missing, map(self._read.__getitem__, missing), strict=True))
+        return list(map(view.__getitem__, wanted))
 
     def require(self, keys: Iterable[Key]) -> list[bytes]:
         values = self.read(keys)
@@ -64,7 +69,7 @@ class Transaction:
         self._change.expected[key] = self._read[key]
 
     def write(self, key: Key, data: bytes | None) -> None:
-        self._change.writes[key] = data
+        self._change.writes[key] = self._view[key] = data
 
     def put(self, key: Key, value: object) -> None:
         self.write(key, pack(value))
@@ -74,8 +79,9 @@ class Transaction:
 
     def drop(self, space: str) -> None:
         self._change.dropped_spaces.add(space)
-        for key in [key for key in self._change.writes if key.space == space]:
-            del self._change.writes[key]
+        for key in [key for key in self._view if key.space == space]:
+            self._change.writes.pop(key, None)
+            del self._view[key]
 
     def schedule(self, topic: str, due_at: float | None) -> None:
         self._change.timers[topic] = due_at
@@ -87,7 +93,7 @@ class Transaction:
         return self._change == Change() or self.store.commit(self._change)
 
     def _fetch(self, keys: list[Key]) -> None:
-        if missing := [key for key in dict.fromkeys(keys) if key not in self._read]:
+        if missing := list(filterfalse(self._read.__contains__, dict.fromkeys(keys))):
             self._read.update(zip(missing, self.store.read(missing), strict=True))
 
 

@@ -105,13 +105,9 @@ def check_topic_name(name: str) -> str:
     return name
 
 
-def fingerprint(text: str) -> bytes:
-    """A hash that ignores white space, so that rewrapped text is the same text."""
-    return xxhash.xxh3_128_digest(text.encode().translate(None, b" \t\r\n"))
-
-
 def content_hash(title: str, text: str) -> bytes:
-    return fingerprint(f"{title}\0{text}")
+    """It ignores white space, so that rewrapped text is the same text."""
+    return xxhash.xxh3_128_digest(f"{title}\0{text}".encode().translate(None, b" \t\r\n"))
 
 
 def safe_link(url: str | None) -> str | None:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-
-from pnr_service.stream.documents import fingerprint
+import xxhash
 
 _MARK_BYTES = 8
 
@@ -35,6 +34,8 @@ def unseen_sentences(versions: Sequence[Version], sentences: Sequence[str]) -> N
         for version in versions
         for start in range(0, len(version.marks), _MARK_BYTES)
     }
-    marks = [fingerprint(sentence)[:_MARK_BYTES] for sentence in sentences]
+    # Blind to white space, of which a sentence holds only plain spaces.
+    squeezed = "\n".join(sentences).encode().replace(b" ", b"").splitlines()
+    marks = list(map(xxhash.xxh3_64_digest, squeezed))
     indices = [index for index, mark in enumerate(marks) if mark not in had]
     return Novelty(indices, b"".join([marks[index] for index in indices]))

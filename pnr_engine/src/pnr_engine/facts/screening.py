@@ -14,10 +14,10 @@ def gist(sentence: str, language: str) -> frozenset[int]:
     """A sentence's content terms, with synonyms made one and mere framing left out."""
     terms = content_terms(sentence, language)
     if language != "en":
-        return frozenset(terms)
-    return frozenset(map(_MEANINGS.get, terms, terms)) - _FRAMING or frozenset(terms)
+        return terms
+    return frozenset(map(_MEANINGS.get, terms, terms)) - _FRAMING or terms
 
 
 def may_relate(one: frozenset[int], other: frozenset[int]) -> bool:
     shared = len(one & other)
-    return shared > 0 and 2 * shared + 1 >= min(len(one), len(other))
+    return shared > 0 and (2 * shared + 1 >= len(one) or 2 * shared + 1 >= len(other))

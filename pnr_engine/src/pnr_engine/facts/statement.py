@@ -14,15 +14,16 @@ from pnr_engine.text.sentences import UNSPACED
 _READ_CHARACTERS = 1200
 _CONTEXT_TERMS = 3
 
-_TOKEN = re.compile(
-    rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|\d+(?:[.,:]\d+|/\d+/\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
-    rf"|[$£€¥%％,;，{UNSPACED}]"
-)
+_NUMERAL = r"\d+(?:[.,:]\d+|/\d+/\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
+_TOKEN = re.compile(rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|{_NUMERAL}|[$£€¥%％,;，{UNSPACED}]")
+# The same for ASCII text, in half the time.
+_ASCII_TOKEN = re.compile(rf"[A-Za-z_]\w*|{_NUMERAL}|[$%,;]", re.ASCII)
 _DENIAL = re.compile(r"\b(wo|ca)n['’]t\b|n['’]t\b|\b(?:refus|declin|fail)(?:ed|es|ing) to\b")
 # As "us" it would be a stop word.
 _AMERICA = re.compile(r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)")
 _AUXILIARIES = {"wo": "will", "ca": "can", None: ""}
 _SAID = r"(?:said|says?|told \w+|reported|announced|added|confirmed)"
+_SPEECH_SIGNS = ("said", "say", "told", "reported", "announced", "added", "confirmed", "according")
 _WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
 _TRAILING_ATTRIBUTION = re.compile(
     rf""",["”']? (?:according to [^,]*|(?:[^ ,]+ ){{1,7}}{_SAID}{_WHEN}(?: in a statement)?)\W*$"""
@@ -91,12 +92,15 @@ def read_statement(sentence: str, language: str) -> Statement:
         text = _DENIAL.sub(lambda denial: f"{_AUXILIARIES[denial[1]]} not", text)
     text = _AMERICA.sub("USA", text) if "U" in text else text
     text, speaker = _without_speaker(_CONVERSION.sub("", text) if "(" in text else text)
-    statement = _Reader(_TOKEN.findall(text), language).read()
-    statement.mentioned.update(map(_meanings(language), _TOKEN.findall(speaker.lower())))
+    tokenise = (_ASCII_TOKEN if sentence.isascii() else _TOKEN).findall
+    statement = _Reader(tokenise(text), language).read()
+    statement.mentioned.update(map(_meanings(language), tokenise(speaker.lower())))
     return statement
 
 
 def _without_speaker(text: str) -> tuple[str, str]:
+    if not any(map(text.__contains__, _SPEECH_SIGNS)):
+        return text, ""
     if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
         return text[: trailing.start()], trailing[0]
     leading = _LEADING_ATTRIBUTION.match(text)

@@ -17,14 +17,13 @@ from pnr_engine.selection.memory import Memory
 from pnr_engine.selection.novelty import alike_in_old, judge
 from pnr_engine.selection.outlets import ALIKE_COSINE, count_outlets
 from pnr_engine.selection.recurrence import Recurrence
-from pnr_engine.selection.shortlist import Entry, Shortlist
+from pnr_engine.selection.shortlist import MOST_ENTRIES, Entry, Shortlist
 from pnr_engine.selection.standalone import Grade
 from pnr_engine.selection.trimming import trim
 
 _WANTED_BUDGETS = 5  # the shortlist holds this many summaries' worth of words
 _ENOUGH_BUDGETS = 2  # and is extended if less than this turns out to be news
 _LEAST_WANTED_WORDS = 500
-_MOST_ENTRIES = 600
 _TOP_RANKED = 3  # always looked at, whatever their length
 _LATEST_REPORTS = 5
 
@@ -50,6 +49,8 @@ class Editor:
         first = self.corpus.old_count
         rows = by_rank(ranks, first)[:_TOP_RANKED] + by_rank(promise(self.corpus, ranks), first)
         self._gather(self.shortlist.admit(rows))
+        if not self.shortlist.entries:
+            self._check_novelty(self.shortlist.call_up_reserve())
         chosen = self._fill(ranks)
         # The latest figure is often in one report only, and so ranks too low for the shortlist.
         if later := list(self.shortlist.admit(self._later_reports(chosen))):
@@ -73,7 +74,7 @@ class Editor:
             for entry in entries:
                 fresh.append(entry)
                 words += entry.words * (entry.grade is Grade.GOOD)
-                if words >= wanted or len(self.shortlist.entries) >= _MOST_ENTRIES:
+                if words >= wanted or len(self.shortlist.entries) >= MOST_ENTRIES:
                     break
             self._check_novelty(fresh)
             news = sum(e.words for e in self.shortlist.running() if e.grade is Grade.GOOD)
@@ -117,8 +118,7 @@ class Editor:
         self._top_up(chosen, good)
         if not chosen or all(e in chosen or any(r in chosen for r in e.rivals) for e in good):
             self._top_up(chosen, [entry for entry in current if entry.grade is Grade.FILLER])
-        if all(entry.grade is Grade.LAST_RESORT for entry in self.shortlist.entries):
-            self._top_up(chosen, current)
+        self._top_up(chosen, [entry for entry in current if entry.grade is Grade.LAST_RESORT])
         return chosen
 
     def _superseded(self, entry: Entry) -> bool:

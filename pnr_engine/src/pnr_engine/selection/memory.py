@@ -5,7 +5,10 @@ so a look-up costs the same at any age. Common terms forget old sentences, but r
 identify a sentence, do not; and a key for the whole set of terms finds any plain repeat.
 """
 
+import struct
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -13,14 +16,15 @@ from pnr_engine.facts import gist, may_relate
 from pnr_engine.options import check_language
 from pnr_engine.results import Told
 from pnr_engine.selection.shelf import Shelf
-from pnr_engine.text.vectors import runs
 
 # A place names a told sentence by its batch and index, and sorts by age.
 _INDEX_BITS, _PLACE_BITS, _PLACE_BYTES = 16, 48, 8
-_LIST_BYTES = 32 * _PLACE_BYTES
+_LIST_PLACES = 32
+_LIST_BYTES = _LIST_PLACES * _PLACE_BYTES
 _MATCHES = 6
 _LEAST_SHARE = 0.3
 _NEWEST, _FORGOTTEN = b"newest", b"forgotten"
+_term_key = partial(struct.Struct(">cI").pack, b"t")
 
 
 class Memory:
@@ -78,10 +82,10 @@ class Memory:
     def _index_keys(self, sentences: Sequence[str]) -> list[list[bytes]]:
         """For each sentence, a key for each content term, and last the key of them all."""
         term_sets = (gist(sentence, self.language) for sentence in sentences)
-        return [[*(b"t%x" % term for term in own), b"w%x" % sum(own)] for own in term_sets]
+        return [[*map(_term_key, own), b"w%x" % sum(own)] for own in term_sets]
 
     def _read_lists(self, keys: list[list[bytes]]) -> dict[bytes, bytes]:
-        distinct = list({key: None for own in keys for key in own})
+        distinct = list(dict.fromkeys(chain.from_iterable(keys)))
         values = self.shelf.read(distinct) if distinct else []
         return {key: value or b"" for key, value in zip(distinct, values, strict=True)}
 
@@ -96,22 +100,23 @@ def _sentence_key(place: int) -> bytes:
 
 def _best_places(keys: list[list[bytes]], lists: dict[bytes, bytes]) -> list[list[int]]:
     """For each sentence, the places that are in most of its lists, newest first."""
-    # The list of the whole set counts as much as all the others.
-    hits = [b"".join(map(lists.__getitem__, own)) + lists[own[-1]] * len(own) for own in keys]
     matches: list[list[int]] = [[] for _ in keys]
-    if not any(hits):
+    if not any(lists.values()):
         return matches
-    asker = np.arange(len(keys)).repeat([len(own) // _PLACE_BYTES for own in hits])
-    cells = asker << _PLACE_BITS | np.frombuffer(b"".join(hits), ">i8")
-    sizes = np.array([len(lists[key]) for own in keys for key in (*own, *own[-1:] * len(own))])
-    order = cells.argsort()
-    starts, shared = runs(cells[order])
-    cells = cells[order[starts]]
+    parts = list(map(lists.__getitem__, chain.from_iterable(keys)))
+    sizes = np.array(list(map(len, parts))) // _PLACE_BYTES
+    key_counts = np.array(list(map(len, keys)))
+    # The list of the whole set counts as much as all the others.
+    votes = np.ones(len(parts))
+    votes[key_counts.cumsum() - 1] = key_counts
     # A rare term says more than one whose list is full.
-    weights = np.where(sizes < _LIST_BYTES, 2, 1).repeat(sizes // _PLACE_BYTES)
-    evidence = np.add.reduceat(weights[order], starts)
-    needed = _LEAST_SHARE * np.array([len(own) - 1 for own in keys])
-    enough = (shared >= needed[cells >> _PLACE_BITS]).nonzero()[0]
+    weights = np.where(sizes < _LIST_PLACES, 2 * votes, votes)
+    asker = np.arange(len(keys)).repeat(key_counts).repeat(sizes)
+    cells, hit = np.unique(
+        asker << _PLACE_BITS | np.frombuffer(b"".join(parts), ">i8"), return_inverse=True
+    )
+    shared, evidence = (np.bincount(hit, each.repeat(sizes)) for each in (votes, weights))
+    enough = (shared >= _LEAST_SHARE * (key_counts - 1)[cells >> _PLACE_BITS]).nonzero()[0]
     for cell in cells[enough[evidence[enough].argsort(kind="stable")[::-1]]].tolist():
         if len(found := matches[cell >> _PLACE_BITS]) < _MATCHES:
             found.append(cell & (2**_PLACE_BITS - 1))

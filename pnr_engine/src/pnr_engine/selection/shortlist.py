@@ -16,6 +16,7 @@ from pnr_engine.selection.trimming import trim
 from pnr_engine.text import Analysis, count_words
 from pnr_engine.text.terms import count_terms
 
+MOST_ENTRIES = 600
 _WELL_KNOWN_LEADS, _SEARCHED_LEADS = 2, 200
 _WORDINGS = 3  # of one statement, to give the budget a choice of lengths
 
@@ -47,6 +48,7 @@ class Shortlist:
         self.entries: list[Entry] = []
         self.verdicts: dict[int, Verdict | None] = {}
         self.stand_ins: dict[int, Entry] = {}  # rows that are one wording too many of an entry
+        self._reserve: list[Entry] = []
         self._by_text: dict[str, Entry] = {}
 
     def running(self) -> list[Entry]:
@@ -58,15 +60,28 @@ class Shortlist:
             if row in self.verdicts:
                 continue
             entry = self._read(row)
-            self.verdicts[row] = entry if isinstance(entry, Verdict) else None
             if isinstance(entry, Verdict):
-                continue
-            if same := self._by_text.get(entry.text) or self._link(entry):
-                self.stand_ins[row] = same
-            else:
-                self.entries.append(entry)
-                self._by_text[entry.text] = entry
+                self.verdicts[row] = entry
+            elif entry.flaw and entry.grade is Grade.LAST_RESORT:
+                self.verdicts[row] = entry.flaw.verdict
+                self._reserve.append(entry)
+                if len(self._reserve) == MOST_ENTRIES:
+                    return
+            elif self._enter(entry):
                 yield entry
+
+    def call_up_reserve(self) -> list[Entry]:
+        """Let in the sentences that will do only if a batch has no others."""
+        return list(filter(self._enter, self._reserve))
+
+    def _enter(self, entry: Entry) -> bool:
+        self.verdicts[entry.row] = None
+        if same := self._by_text.get(entry.text) or self._link(entry):
+            self.stand_ins[entry.row] = same
+            return False
+        self.entries.append(entry)
+        self._by_text[entry.text] = entry
+        return True
 
     def _read(self, row: int) -> Entry | Verdict:
         corpus, language = self.corpus, self.options.language
@@ -121,14 +136,14 @@ class Shortlist:
         for other in self.entries:
             if not may_relate(entry.terms, other.terms):
                 continue
-            earlier, later = sorted((entry, other), key=lambda e: e.row)
+            earlier, later = (entry, other) if entry.row < other.row else (other, entry)
             relation = relate(later.text, earlier.text, self.options.language)
             if relation is Relation.REVISES:
                 if self.corpus.article[earlier.row] != self.corpus.article[later.row]:
                     revisions.append((earlier, later))
-            elif Relation.REPEATS in (
-                relation,
-                relate(earlier.text, later.text, self.options.language),
+            elif (
+                relation is Relation.REPEATS
+                or relate(earlier.text, later.text, self.options.language) is Relation.REPEATS
             ):
                 rivals.append(other)
         as_good = [rival for rival in rivals if rival.grade <= entry.grade]

@@ -120,6 +120,11 @@ def count_terms(text: str, language: str) -> int:
     return len(_pack(text, language)) // 4
 
 
-def content_terms(sentence: str, language: str) -> list[int]:
+def content_terms(sentence: str, language: str) -> frozenset[int]:
     packed = _pack(sentence, language)
-    return [term for term in struct.unpack(f"<{len(packed) // 4}I", packed) if term & 1]
+    return frozenset(struct.unpack(f"<{len(packed) // 4}I", packed)) - _stop_terms(language)
+
+
+@cache
+def _stop_terms(language: str) -> frozenset[int]:
+    return frozenset(term_hash(word, language) for word in stop_words(language))
