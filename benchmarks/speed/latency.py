@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from benchmarks.speed.bench import DAY, PNR, START, Row, document, duration, running
 from benchmarks.speed.workers import DAILY, by_time, drain_all
+from pnr_service.adapters.kafka_reader import fetch_only_when_drained
 from pnr_service.stream.documents import encode_document
 
 ROUNDS = 300
@@ -18,6 +19,7 @@ WARM_UP_ROUNDS = 10
 
 def consumer_of(hosts, *streams):
     consumer = KafkaConsumer(bootstrap_servers=hosts, auto_offset_reset="earliest")
+    fetch_only_when_drained(consumer)
     numbers = {stream: consumer.partitions_for_topic(stream) for stream in streams}
     consumer.assign([TopicPartition(name, n) for name in streams for n in numbers[name]])
     return consumer

@@ -43,6 +43,22 @@ class _RebalanceFlag(ConsumerRebalanceListener):  # type: ignore[misc]
         self.raised.set()
 
 
+def fetch_only_when_drained(consumer: Any) -> None:
+    """A fetch leaves out each partition that has records waiting to be taken.
+
+    When a reply lands just before one is sent, the busiest partition is thus left unread until the
+    broker gives up waiting on the others, half a second later.
+    """
+    fetcher = consumer._fetcher
+    send_fetches = fetcher._send_fetches_async
+
+    async def send_if_drained() -> Any:
+        waiting = fetcher._completed_fetches or fetcher._next_partition_records
+        return [] if waiting else await send_fetches()
+
+    fetcher._send_fetches_async = send_if_drained
+
+
 class KafkaReader:
     def __init__(
         self,
@@ -139,6 +155,7 @@ class KafkaReader:
             metrics_enabled=False,
         )
         unpack_safely(consumer)
+        fetch_only_when_drained(consumer)
         return consumer
 
     def _finish_joining(self) -> None:
