@@ -9,7 +9,7 @@ _MEANINGS = {stem_hash(root): stem_hash(meaning) for root, meaning in lexicon.ME
 _FRAMING = frozenset(map(stem_hash, lexicon.FRAMING))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=640)
 def gist(sentence: str, language: str) -> frozenset[int]:
     """A sentence's content terms, with synonyms made one and mere framing left out."""
     terms = content_terms(sentence, language)

@@ -84,7 +84,7 @@ def _meaning(language: str, word: str) -> str:
     return lexicon.MEANINGS.get(root, root) if language == "en" else root
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=640)
 def read_statement(sentence: str, language: str) -> Statement:
     """The result is shared between callers: do not change it."""
     text = sentence[:_READ_CHARACTERS]
