@@ -54,8 +54,8 @@ def warm_start(bench):
         old, old_ranks = earlier.get(topic, ([], None))
         earlier[topic] = new, measure("close", new, old, old_ranks=old_ranks)
         if len(new) > 1:
-            last_preview = compose(new[:-1], old, old_ranks=old_ranks).ranks
-            measure("preview", new, old, old_ranks=old_ranks, new_ranks=last_preview)
+            last = compose(new[:-1], old, old_ranks=old_ranks)
+            measure("preview", new, old, old_ranks=last.old_ranks, new_ranks=last.ranks)
 
     for kind in ("close", "preview"):
         warm, cold = (kind, "warm"), (kind, "cold")

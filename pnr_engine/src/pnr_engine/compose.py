@@ -32,9 +32,9 @@ def compose_update(
 ) -> Update:
     """Summarise what `new` adds to `old` and to what `memory` holds. Articles come oldest first.
 
-    `old_ranks` are the ranks that A's sentences had as B, and `new_ranks` those of B's first
-    sentences at the last preview. Both only save iterations. What is learned of boilerplate is
-    written to the memory's shelf; the caller tells the memory what was published.
+    `old_ranks` are earlier ranks of A's sentences, and `new_ranks` those of B's first sentences at
+    the last preview. Both only save iterations. What is learned of boilerplate is written to the
+    memory's shelf; the caller tells the memory what was published.
 
     If the reader has read all of `old`, not just its summaries, `told_in` gives the batch of each
     old article.
@@ -86,9 +86,8 @@ def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) 
         for place, (row, verdict) in enumerate(choice.verdicts.items())
         if place < EXPLAINED_CANDIDATES or row in texts
     ]
-    return Update(
-        sentences, ranks[corpus.old_count :], ranking.iterations, ranking.warm, candidates
-    )
+    old, new = ranks[: corpus.old_count], ranks[corpus.old_count :]
+    return Update(sentences, new, ranking.iterations, ranking.warm, candidates, old)
 
 
 def _gain(ranking: Ranking, row: int) -> float:

@@ -1,7 +1,7 @@
 """What goes into a summary and what comes out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,13 +54,17 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """A summary. `ranks` has one value for each new sentence, and can start the next solve."""
+    """A summary. `ranks` has a value for each new sentence, and `old_ranks` for each old one.
+
+    Both can start the next solve.
+    """
 
     sentences: list[Sentence]
     ranks: Floats
     iterations: int
     warm: bool
     candidates: list[Candidate]
+    old_ranks: Floats = field(default_factory=lambda: np.zeros(0))
 
     @property
     def text(self) -> str:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 import pnr_engine
 from pnr_engine import Bulletin, Sentence, Told
 from pnr_service.errors import UnavailableError
@@ -88,7 +90,8 @@ def _keep_ranks(store: Store, topic: Topic, ranked: Ranked) -> None:
         current = find_topic(transaction, topic.name)
         if current and current.last_batch == topic.last_batch:
             archive = Archive(transaction, topic.name, topic.settings.language)
-            archive.save_ranks(archive.keys.preview_ranks, ranked.update.ranks)
+            ranks = np.concatenate([ranked.update.old_ranks, ranked.update.ranks])
+            archive.save_ranks(archive.keys.preview_ranks, ranks)
             transaction.commit()
 
 

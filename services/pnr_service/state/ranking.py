@@ -62,6 +62,9 @@ def rank_open_batch(
     )
     new = archive.collection(tally.numbers)
 
+    old_ranks, new_ranks = _stored_ranks(archive, context), None
+    if not closed_by and (previewed := archive.ranks(keys.preview_ranks)) is not None:
+        old_ranks, new_ranks = np.split(previewed, [old.sentence_count])
     options, update = topic.settings.options, None
     with surviving("ranking", topic):
         update = compose_update(
@@ -69,8 +72,8 @@ def rank_open_batch(
             old.articles,
             options,
             archive.memory(),
-            old_ranks=_stored_ranks(archive, context),
-            new_ranks=None if closed_by else archive.ranks(keys.preview_ranks),
+            old_ranks=old_ranks,
+            new_ranks=new_ranks,
         )
     if update is None:
         options = dataclasses.replace(options, method="lead")

@@ -29,14 +29,14 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """Earlier ranks: of A when it was B, and of B's first sentences at the last preview."""
+    """Earlier ranks: of A, and of B's first sentences at the last preview."""
 
     old: Floats | None = None
     new: Floats | None = None
 
-    def guess(self, corpus: Corpus, prior: Floats) -> Floats | None:
-        """Known ranks where there are any, and the prior elsewhere; None if none is known."""
-        guess, known = prior.copy(), False
+    def guess(self, corpus: Corpus, estimate: Floats) -> Floats | None:
+        """Known ranks where there are any, and the estimate elsewhere; None if none is known."""
+        guess, known = estimate.copy(), False
         if self.old is not None and 0 < len(self.old) == corpus.old_count:
             guess[: corpus.old_count], known = self.old, True
         if self.new is not None and 0 < len(self.new) <= corpus.size - corpus.old_count:
@@ -56,7 +56,9 @@ def relevance(corpus: Corpus, options: Options) -> Floats:
 def reinforce(corpus: Corpus, prior: Floats, beta: float, theta: float, start: Start) -> Ranking:
     """Solve Eq. 3."""
     graph = SignedGraph(corpus.vectors.matrix, corpus.old_count, beta)
-    guess = start.guess(corpus, prior)
+    # What the graph hands out goes to each sentence roughly by its degree.
+    handed_out = theta / (1 - theta) * prior.sum()
+    guess = start.guess(corpus, prior + handed_out * graph.sums / graph.sums.sum())
     solution = solve_graph(graph, prior, theta, guess)
     loss = _loss(graph, solution.ranks, theta)
     return Ranking(solution.ranks, prior, loss, solution.iterations, guess is not None)
