@@ -1,6 +1,7 @@
 """`pnr serve`."""
 
 import logging
+import threading
 from typing import TYPE_CHECKING
 
 import click
@@ -93,10 +94,16 @@ def serve_demo(scratch: Backend, host: str, port: int, allow_host: str, seconds:
     from pnr_service.monitor.links import topic_link
 
     story = Story(scratch, seconds)
+
+    def play(stop: threading.Event) -> None:
+        story.play(stop)
+        if not stop.is_set():
+            note("The story has ended. The dashboard stays up until Ctrl-C.")
+
     with serving.listen(host, port) as listener:
         note(f"Open {serving.address_of(listener)}{topic_link(story.topic)}")
         note(f"Five days of news arrive over {seconds:g} seconds. Ctrl-C stops; nothing is kept.")
-        serving.serve(scratch, listener, access, stop, more_duties={"demo": story.play})
+        serving.serve(scratch, listener, access, stop, more_duties={"demo": play})
 
 
 def _access(host: str, allow_host: str) -> "Access":

@@ -60,8 +60,9 @@ def test_it_refuses_to_start_unguarded_or_on_a_taken_port(embedded):
 
 def test_the_demo_plays_the_same_story_into_the_dashboard(embedded):
     printed = re.findall(r'"id":"(\w+)"', embedded.run("demo", "--format", "jsonl").stdout)
-    _, api = start(embedded, "demo", "--serve", "--seconds", 0.5)
+    process, api = start(embedded, "demo", "--serve", "--seconds", 0.5)
     with api:
         url = f"/api/topics/{api.get('/api/topics').json()['topics'][0]['topic']}/summaries"
         eventually(lambda: len(api.get(url).json()["summaries"]) == len(printed))
         assert [one["id"] for one in reversed(api.get(url).json()["summaries"])] == printed
+    assert any("The story has ended" in line for line in process.stderr)
