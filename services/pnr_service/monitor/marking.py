@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-# Words and figures such as 1,200. A longer text is a title that stood in for a missing body.
-_TOKEN = re.compile(r"\w+(?:[.,]\d+)*|\s+|.")
+# Words and figures such as $1,200. A longer text is a title that stood in for a missing body.
+_TOKEN = re.compile(r"[$€£¥]?\w+(?:[.,]\d+)*|\s+|.")
 _LONGEST_COMPARED_CHARACTERS = 1000
 # Sentences that share less than this are clearer unmarked.
 _LEAST_SHARED = 0.5
@@ -29,16 +29,29 @@ def differences(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     removed = [Piece("".join(old[a:b]), kind != "equal") for kind, a, b, _, _ in steps if a < b]
     added = [Piece("".join(new[a:b]), kind != "equal") for kind, _, _, a, b in steps if a < b]
     shared = sum(len(piece.text) for piece in added if not piece.is_marked)
-    return (removed, added) if shared >= _LEAST_SHARED * max(len(before), len(after)) else unmarked
+    if shared < _LEAST_SHARED * max(len(before), len(after)):
+        return unmarked
+    return list(_tightened(removed)), list(_tightened(added))
+
+
+def _tightened(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """With the spaces at a mark's ends left outside it."""
+    for text, is_marked in pieces:
+        if is_marked and (words := text.strip()):
+            left, _, right = text.partition(words)
+            yield from (Piece(left, False), Piece(words, True), Piece(right, False))
+        else:
+            yield Piece(text, False)
 
 
 class Marker:
-    """Marks some phrases wherever they stand as whole words, in any letter case."""
+    """Marks some phrases in any letter case, by default only where they are whole words."""
 
-    def __init__(self, phrases: Iterable[str]) -> None:
+    def __init__(self, phrases: Iterable[str], *, whole_words: bool = True) -> None:
         longest_first = sorted(filter(None, phrases), key=len, reverse=True)
         choices = "|".join(map(re.escape, longest_first)) or "(?!)"
-        self._pattern = re.compile(f"(?<!{_LETTER})({choices})(?!{_LETTER})", re.IGNORECASE)
+        pattern = f"(?<!{_LETTER})({choices})(?!{_LETTER})" if whole_words else f"({choices})"
+        self._pattern = re.compile(pattern, re.IGNORECASE)
 
     def __call__(self, text: str) -> Iterator[Piece]:
         for number, part in enumerate(self._pattern.split(text)):

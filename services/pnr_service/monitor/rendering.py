@@ -29,6 +29,7 @@ TEMPLATES.globals.update(
 )
 TEMPLATES.filters.update(
     counted=wording.count,
+    date=wording.date,
     moment=wording.moment,
     span=wording.span,
     credit=wording.credit,

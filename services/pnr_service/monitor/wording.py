@@ -28,6 +28,10 @@ def relative(instant: str | float, now: float) -> str:
     return f"in {length}" if ahead > 0 else f"{length} ago"
 
 
+def date(instant: str | float, timezone: str = "UTC") -> str:
+    return _day(_local(instant, timezone))
+
+
 def moment(instant: str | float, timezone: str = "UTC") -> str:
     local = _local(instant, timezone)
     return f"{_day(local)}, {local:%H:%M %Z}"

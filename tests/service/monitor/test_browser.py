@@ -135,3 +135,27 @@ def test_no_page_is_wider_than_a_phone(scratch, serve, page):
     ):
         assert page.goto(f"{address}{path}").ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+
+
+def test_the_keyboard_skips_the_timeline_and_keeps_its_place(scratch, serve, page):
+    work(scratch, article(FIRE), article(FERRIES, 2), article(""))
+    api = serve()
+    page.goto(f"{api.base_url}/topics/harbour")
+    page.get_by_role("link", name="Settings").focus()
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Close batch now")).to_be_focused()
+
+    page.get_by_role("link", name="1 rejected").focus()
+    work(scratch, article("", 3))
+    page.evaluate("refresh()")
+    expect(page.get_by_role("link", name="2 rejected")).to_be_focused()
+
+
+def test_a_deleted_topic_is_not_taken_for_an_outage(scratch, serve, page):
+    work(scratch, article(FIRE), flush=True)
+    api = serve()
+    page.goto(f"{api.base_url}/topics/harbour")
+    api.delete("/api/topics/harbour")
+    page.evaluate("void refresh()")
+    expect(page.get_by_role("heading", name="Not found")).to_be_visible()

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -6,11 +8,12 @@ from pnr_service.monitor.dashboard.charts import rank_bars
 from pnr_service.monitor.marking import Marker, differences
 from pnr_service.sources.poller import Poller
 from pnr_service.sources.subscriptions import FeedOptions, add_feed
+from pnr_service.state import history
 from pnr_service.state.topics import configure, list_topics
 from pnr_service.stream.composing import Contender
 from pnr_service.stream.messages import Period
 from tests.service.sources.site import rss
-from tests.service.story import FIRE, NEWS, article, injured, work
+from tests.service.story import FIRE, NEWS, article, injured, send, work
 
 
 def found(reply, selector):
@@ -115,6 +118,9 @@ def test_marks_fall_on_whole_words_and_figures():
         ["1,200"],
         ["1,900"],
     ]
+    before, after = differences("The wall is not sound at $18.", "The wall is sound at $26.")
+    assert (marked(before), marked(after)) == (["not", "$18"], ["$26"])
+    assert "".join(piece.text for piece in before) == "The wall is not sound at $18."
     assert list(map(marked, differences(NEWS[1], NEWS[2]))) == [[], []]
 
 
@@ -127,3 +133,41 @@ def test_bars_share_one_scale_and_stay_in_their_box():
     assert 0 <= low.axis - low.loss < low.rank_at < low.axis < high.rank_at
     assert high.axis + high.prior + high.gain <= 100
     assert rank_bars([contender(0, 0, 0)])[0].prior == 0
+
+
+def test_a_search_marks_its_words_and_is_repeated_only_after_a_close(scratch, serve, monkeypatch):
+    search = Mock(wraps=history.search_summaries)
+    monkeypatch.setattr(history, "search_summaries", search)
+    work(scratch, article(FIRE), flush=True)
+    api, url = serve(), "/topics/harbour?q=WAREHO"
+    assert [found(api.get(url), ".entry mark") for _ in range(2)] == [["wareho"]] * 2
+    assert search.call_count == 1
+    work(scratch, article(injured(12), 2), flush=True)
+    assert len(found(api.get(url), ".entry")) == 2
+
+
+def test_a_catch_up_that_finds_nothing_says_why_and_can_be_changed(scratch, serve):
+    work(scratch, article(FIRE), flush=True)
+    api = serve()
+    refused = api.get("/topics/harbour/catch-up?since=lately")
+    assert (refused.status_code, 'value="lately"' in refused.text) == (400, True)
+    assert "'lately'" in found(refused, "[role=alert]")[0]
+    assert found(api.get("/topics/harbour/catch-up?since=2026-04-01"), "[data-fragment]") == [
+        "No documents since 1 Apr 2026, 00:00 UTC. The latest batch is dated 1 Mar 2026."
+    ]
+
+
+def test_each_candidate_says_whether_it_was_chosen(scratch, serve):
+    work(scratch, article(FIRE), article(f"{FIRE} {NEWS[5]}", 2, id="second"), flush=True)
+    api = serve()
+    verdicts = sorted(found(api.get("/topics/harbour/batches/2"), ".candidates .badge"))
+    assert [verdict.split(":")[0] for verdict in verdicts] == ["Chosen", "Left out"]
+    source = api.get("/topics/harbour/documents/second")
+    assert found(source, "h1")[0].startswith("A warehouse fire")
+    assert found(source, "#quoted") == [NEWS[5]]
+
+
+def test_a_topic_with_no_document_yet_shows_what_waits_for_it(scratch, serve):
+    configure(scratch.store, "harbour", {})
+    send(scratch, article(FIRE))
+    assert found(serve().get("/"), ".card .flags") == ["Shared queue: 1"]

@@ -1,17 +1,19 @@
 """What the front page shows: a page of topics, and what needs attention."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pnr_service.monitor.dashboard import charts
-from pnr_service.monitor.wording import seconds_of
-from pnr_service.ports import Backend, Store
-from pnr_service.state import history
+from pnr_service.ports import Backend, Log, Partition, Store
+from pnr_service.state import history, positions
 from pnr_service.state.feeds import FeedStatus, list_feeds
-from pnr_service.state.layout import TopicKeys
-from pnr_service.state.status import ServiceStatus, TopicStatus, service_status
-from pnr_service.state.topics import find_topic
-from pnr_service.state.transaction import Transaction
+from pnr_service.state.presence import live_workers
+from pnr_service.state.records import Topic
+from pnr_service.state.status import TopicStatus, rejection_counts, topic_status, watched_streams
+from pnr_service.state.topics import list_topics
 from pnr_service.state.webhooks import list_webhooks
 from pnr_service.stream.messages import Summary
 
@@ -20,13 +22,25 @@ _CHART_BATCHES = 30
 
 
 class Trouble(NamedTuple):
-    """By topic, since when a feed or a webhook has been failing."""
+    """By topic: since when a feed or a webhook has been failing, and how much was rejected."""
 
     feeds: dict[str, float]
     webhooks: dict[str, float]
+    rejections: dict[str, int]
 
-    def concerns(self, topic: TopicStatus) -> bool:
-        return bool(topic.rejections) or topic.topic in self.feeds or topic.topic in self.webhooks
+    def concerns(self, topic: Topic) -> bool:
+        name = topic.name
+        return bool(self.rejections.get(name)) or name in self.feeds or name in self.webhooks
+
+
+class Totals(NamedTuple):
+    topics: int
+    workers: int
+    feeds: int
+    failing_feeds: int
+    lag: int
+    rejections: int
+    troubled: int
 
 
 class Card(NamedTuple):
@@ -37,10 +51,8 @@ class Card(NamedTuple):
 
 
 class Overview(NamedTuple):
-    service: ServiceStatus
-    feeds: list[FeedStatus]
+    totals: Totals
     trouble: Trouble
-    troubled: int
     matches: int
     page: int
     pages: int
@@ -48,46 +60,76 @@ class Overview(NamedTuple):
 
 
 def overview(backend: Backend, now: float, words: str, troubled_only: bool, page: int) -> Overview:
-    service, feeds = service_status(backend, now), list_feeds(backend.store)
-    failing = sorted(((f.failing_since, f.topics) for f in feeds if f.failing_since), reverse=True)
-    trouble = Trouble(
-        {name: since for since, names in failing for name in names},
-        {one.topic: one.failing_since for one in list_webhooks(backend.store) if one.failing_since},
+    """Sorts and searches the bare headers. Only the topics that are shown get a full status."""
+    store = backend.store
+    topics, feeds, workers = list_topics(store), list_feeds(store), live_workers(store, now)
+    lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
+    trouble = _trouble(store, feeds)
+    troubled = list(filter(trouble.concerns, topics))
+    totals = Totals(
+        topics=len(topics),
+        workers=len(workers),
+        feeds=len(feeds),
+        failing_feeds=sum(feed.failing_since is not None for feed in feeds),
+        lag=sum(lag.values()),
+        rejections=sum(trouble.rejections.values()),
+        troubled=len(troubled),
     )
-    troubled = list(filter(trouble.concerns, service.topics))
-    wanted = words.casefold().split()
-    matches = [
-        one
-        for one in (troubled if troubled_only else service.topics)
-        if all(word in f"{one.topic} {one.settings.query or ''}".casefold() for word in wanted)
-    ]
-    matches.sort(key=_staleness)
+    matches = sorted(_matching(troubled if troubled_only else topics, words), key=_staleness)
     pages = max(1, math.ceil(len(matches) / TOPICS_PER_PAGE))
     page = min(page, pages)
-    cards = _cards(backend.store, matches[(page - 1) * TOPICS_PER_PAGE :][:TOPICS_PER_PAGE])
-    return Overview(service, feeds, trouble, len(troubled), len(matches), page, pages, cards)
+    shown = matches[(page - 1) * TOPICS_PER_PAGE :][:TOPICS_PER_PAGE]
+    cards = _cards(backend, shown, lag, trouble.rejections)
+    return Overview(totals, trouble, len(matches), page, pages, cards)
 
 
-def _staleness(topic: TopicStatus) -> float:
+def _trouble(store: Store, feeds: list[FeedStatus]) -> Trouble:
+    failing = sorted(((f.failing_since, f.topics) for f in feeds if f.failing_since), reverse=True)
+    return Trouble(
+        {name: since for since, names in failing for name in names},
+        {one.topic: one.failing_since for one in list_webhooks(store) if one.failing_since},
+        rejection_counts(store),
+    )
+
+
+def _matching(topics: list[Topic], words: str) -> list[Topic]:
+    for word in words.casefold().split():
+        topics = [t for t in topics if word in f"{t.name} {t.settings.query or ''}".casefold()]
+    return topics
+
+
+def _staleness(topic: Topic) -> float:
     """By the last summary, not the last document, so that cards do not keep changing places."""
-    return -seconds_of(topic.last_summary.window.end) if topic.last_summary else math.inf
+    return -topic.latest.window.end if topic.latest else math.inf
 
 
-def _cards(store: Store, shown: list[TopicStatus]) -> list[Card]:
-    transaction = Transaction(store)
-    transaction.read(TopicKeys(one.topic).header for one in shown)
-    headers = [header for one in shown if (header := find_topic(transaction, one.topic))]
-    recent = history.recent_batches(store, headers, _CHART_BATCHES)
-    batches = {header.name: some for header, some in zip(headers, recent, strict=True)}
+def _cards(
+    backend: Backend, shown: list[Topic], lag: dict[Partition, int], rejections: dict[str, int]
+) -> list[Card]:
+    recent = list(
+        zip(shown, history.recent_batches(backend.store, shown, _CHART_BATCHES), strict=True)
+    )
     latest = {
-        name: batch.number
-        for name, some in batches.items()
-        for batch in some
+        topic.name: batch.number
+        for topic, batches in recent
+        for batch in batches
         if batch.status == "update"
     }
-    updates = history.summaries_at(store, latest)
+    updates = history.summaries_at(backend.store, latest)
     return [
-        Card(one, updates.get(one.topic), charts.activity(batches[one.topic]))
-        for one in shown
-        if one.topic in batches
+        Card(
+            topic_status(_placed(backend.log, topic, lag), lag, rejections),
+            updates.get(topic.name),
+            charts.activity(batches),
+        )
+        for topic, batches in recent
     ]
+
+
+def _placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
+    """A topic that has had no document yet waits where `publish` would put one."""
+    if topic.partition:
+        return topic
+    stream = log.streams.documents
+    count = sum(partition.stream == stream for partition in partitions)
+    return replace(topic, partition=Partition(stream, log.partition_number(topic.name, count)))

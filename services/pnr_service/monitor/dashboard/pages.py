@@ -2,13 +2,14 @@
 
 import heapq
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
+from pnr_service.errors import BadInputError
 from pnr_service.monitor.dashboard import charts
 from pnr_service.monitor.dashboard.overview import overview
 from pnr_service.monitor.events import format_cursor
@@ -56,13 +57,18 @@ def topic_page(
     cursor, store = _cursor(site), site.store
     topic = header(site, name)
     [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
+    if q:
+        page = _search(site, name, topic.retained_batches, q, before)
+    else:
+        page = history.summary_page(store, name, before=before)
     return render(
         request,
         "topic.html",
         cursor=cursor,
         topic=topic,
         state=topic_status(topic, {}, rejection_counts(store)),
-        page=history.search_summaries(store, name, q, before=before),
+        page=page,
+        mark_found=Marker(q.split(), whole_words=False) if q else None,
         q=q,
         before=before,
         activity=charts.activity(batches),
@@ -87,12 +93,14 @@ async def preview_page(request: Request, site: TheSite, name: TopicName) -> Resp
 async def catch_up_page(
     request: Request, site: TheSite, name: TopicName, since: str = "", after_batch: int = 0
 ) -> Response:
-    instant = parse_since(since, time.time()) if since.strip() else None
-
     def page() -> Response:
+        show = partial(render, request, "catch_up.html", topic=header(site, name), since=since)
+        try:
+            instant = parse_since(since, time.time()) if since.strip() else None
+        except BadInputError as error:
+            return show(400, summary=None, error=str(error))
         summary = digests.catch_up(site.store, name, since=instant, after_batch=after_batch)
-        topic = header(site, name)
-        return render(request, "catch_up.html", topic=topic, summary=summary, since=since)
+        return show(summary=summary, error=None)
 
     return await to_thread.run_sync(page, limiter=site.ranking_turn)
 
@@ -145,6 +153,12 @@ def _preview(site: Site, name: str, version: bytes) -> Summary | None:
     """Every open page asks after each change of the topic. One ranking serves them all."""
     found = digests.preview(site.store, name)
     return found.summary if found else None
+
+
+@lru_cache(maxsize=64)
+def _search(site: Site, name: str, retained: range, words: str, before: int | None) -> history.Page:
+    """A rare word reads every summary, and an open page asks again every few seconds."""
+    return history.search_summaries(site.store, name, words, before=before)
 
 
 def _cursor(site: Site) -> str:

@@ -9,6 +9,8 @@ const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseco
 
 async function fetchPage(url) {
   const reply = await fetch(url, { headers: { Accept: "text/html" } });
+  // The login has ended or the topic is gone, which the server's own page explains.
+  if (url === location.href && [401, 404].includes(reply.status)) location.reload();
   if (!reply.ok) throw new Error(`status ${reply.status}`);
   return new DOMParser().parseFromString(await reply.text(), "text/html");
 }
@@ -25,9 +27,10 @@ function swap(region, fresh) {
   const focused = region.contains(document.activeElement) ? document.activeElement : null;
   region.replaceChildren(...fresh.childNodes);
   if (!focused) return;
-  const isSame = (other) =>
-    other.href === focused.href && other.textContent === focused.textContent;
-  [...region.querySelectorAll("a, button")].find(isSame)?.focus({ preventScroll: true });
+  const alike = [...region.querySelectorAll("a, button")].filter((one) => one.href === focused.href);
+  // A link's text may hold a count that has just changed.
+  const same = alike.find((one) => one.textContent === focused.textContent) ?? alike[0];
+  same?.focus({ preventScroll: true });
 }
 
 function growTimeline(timeline, fresh) {
