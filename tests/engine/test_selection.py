@@ -56,6 +56,11 @@ def texts(update):
         "They were taken to a hospital in Karsten by helicopter.",
         "But it could take months before the work is finished.",
         "“The cranes will be out of action for weeks,” she said.",
+        '"I have never seen anything like it," one shopkeeper said.',
+        "Both declined to comment on the cause of the blaze.",
+        "Mara Quill covers shipping and trade for the Courier from Karsten.",
+        "Tom Brandt is a freelance writer based in Port Selden.",
+        "For more details of the road closures visit www.selden.example today.",
         "What happens to the cargo that is still on the quay?",
     ],
 )
@@ -70,6 +75,11 @@ def test_what_cannot_stand_alone_is_left_out_even_with_room_to_spare(junk):
         "By Monday evening the harbour board had reopened two of five berths.",
         "This week the harbour board will vote on the cost of repairs.",
         "It is not yet known how many containers were lost in the harbour.",
+        "It will rain heavily along the whole coast on Friday, forecasters said.",
+        "It will be illegal to store batteries on the quay from June.",
+        "It took crews six hours to bring the flames under control.",
+        "The council posted a list of closed roads at https://selden.example/roads on Monday.",
+        "NASA: Smoke from the harbour can be seen from orbit.",
         "IT systems at the customs office were down for most of Monday.",
         "Mayor Ines Marlow said she would ask the government for help.",
         "The closure is seen as a blow to the region's grain exporters.",
@@ -89,6 +99,9 @@ def test_what_only_looks_like_junk_is_printed_whole(sound):
         "PORT SELDEN, Tarn Valley — ",
         "SELDEN, March 2 (Reuters) - ",
         "Port Selden (CNN) -- ",
+        "SELDEN: ",
+        "Selden (dpa) – ",
+        "SÃO PAULO/SELDEN, March 2, 2026 /Newswire/ -- ",
         "BREAKING: ",
         "10:42 GMT: ",
         "By Mara Quill | ",
@@ -161,6 +174,12 @@ def test_a_revision_names_the_latest_figure_and_comes_first():
         topic.update([HURT.format(count)])
     first, second = topic.update([FERRIES, HURT.format(15)]).sentences
     assert (first.revises, second.text) == (Told(2, HURT.format(12)), FERRIES)
+
+
+def test_two_told_sentences_joined_are_no_news():
+    topic = UpdateSummarizer()
+    topic.update([f"{FIRE} {FERRIES}"])
+    assert topic.update([f"{FIRE[:-1]} and {FERRIES.lower()}"]).text == ""
 
 
 def test_the_old_collection_of_summarize_counts_as_read():

@@ -105,9 +105,10 @@ def test_an_analysis_survives_packing():
         ("<a title='x > y'>link</a><!-- <p>no</p> --> 1 < 2", "link 1 < 2"),
         ("<script>if (a<b) {}</script>text<style>p {}", "text"),
         ("<figure><figcaption>A crane.</figcaption></figure>&lt;b&gt;", "<b>"),
+        ("<div hidden>Draft.</div><aside>Recipes.</aside><p class='hidden-xs'>News.", "News."),
         ("<div>" * 50_000 + "deep", "deep"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_html_gives_the_text_that_a_browser_shows(html, text):
     assert html_to_text(html) == text

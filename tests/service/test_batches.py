@@ -265,3 +265,33 @@ def test_summaries_do_not_depend_on_how_the_log_is_cut_into_polls(documents):
         work(one_by_one, document)
     work(one_by_one, flush=True)
     assert summaries(one_by_one) == summaries(at_once)
+
+
+@pytest.mark.parametrize("flushed", [False, True])
+def test_a_late_report_does_not_revise_a_later_figure(daily, flushed):
+    work(daily, article(injured(3)), article(injured(52), 3), flush=flushed)
+    work(daily, article(injured(20), 2), flush=True)
+    assert [summary.text for summary in summaries(daily) if summary.text] == [
+        injured(3),
+        injured(52),
+    ]
+
+
+def test_a_revised_article_is_current_though_it_keeps_its_date(daily):
+    work(daily, article(injured(3), id="live"), article(injured(12), 2), flush=True)
+    work(daily, article(injured(20), id="live"), flush=True)
+    assert summaries(daily)[-1].sentences[0].revises.text == injured(12)
+
+
+def test_a_figure_with_a_wrong_year_can_still_be_revised(daily):
+    work(daily, article(FIRE), article(injured(3), published="2062-03-01"), flush=True)
+    work(daily, article(injured(12), 2), flush=True)
+    assert summaries(daily)[-1].sentences[0].revises.text == injured(3)
+
+
+def test_a_catch_up_reads_only_the_latest_of_what_the_reader_knew(daily, monkeypatch):
+    monkeypatch.setattr(digests, "_KNOWN_BATCHES", 2)
+    work(daily, *(article(text, day) for day, text in enumerate(NEWS, 1)), flush=True)
+    for start in ({"after_batch": 5}, {"since": parse_instant("2026-03-06")}):
+        summary = digests.catch_up(daily.store, "harbour", **start)
+        assert (summary.text, summary.counts.previous_sentences) == (WATCHMAN, 2)

@@ -120,6 +120,22 @@ def test_topics_are_exported_and_imported_whole(embedded):
     assert (shown["query"], shown["window"], shown["words"]) == ("fire", "15m", 40)
 
 
+def test_the_file_sets_up_a_new_topic_but_undoes_no_later_change(embedded):
+    def words(*flags):
+        return json.loads(embedded.run("topic", "set", "t", *flags, *JSONL).stdout)["words"]
+
+    (embedded.folder / "pnr.toml").write_text("words = 15\n")
+    assert [words(), words("--words", "60"), words("--query", "fire")] == [15, 60, 60]
+
+
+def test_flush_and_delete_say_what_became_of_waiting_documents(embedded):
+    embedded.run("publish", "-", stdin=lines(article(FIRE)))
+    embedded.run("publish", "-", stdin=lines(article(FERRIES, published="2020-03-01")))
+    assert "older than the topic retains" in embedded.run("flush").stderr
+    embedded.run("publish", "-", stdin=lines(article(FERRIES)))
+    assert "1 unread document" in embedded.run("topic", "delete", "harbour").stderr
+
+
 def test_flags_beat_variables_which_beat_the_file(embedded):
     def query(*flags):
         done = embedded.run("replay", "-", *flags, stdin=lines(article(FIRE)))

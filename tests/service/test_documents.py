@@ -79,3 +79,9 @@ def test_a_rejection_gives_its_input_back(payload):
 def test_a_rejection_keeps_the_first_64_kb_readable():
     rejection = reject("why", origin="here", payload="港".encode() * 30_000, time=0)
     assert (rejection.payload, rejection.truncated) == ("港" * 21_333, True)
+
+
+def test_text_is_read_as_html_only_if_it_is_html_throughout():
+    assert decode(content="<p>Snow &amp; ice.</p><p>Fog.</p>").text == "Snow & ice.\n\nFog."
+    for text in ("<p> is the tag for a paragraph.", "<b>Bold</b>", "Use <p>this</p>"):
+        assert decode(text=text).text == text

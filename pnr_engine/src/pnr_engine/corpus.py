@@ -49,6 +49,9 @@ class Corpus:
         rows: list[int] = (self.vectors.similarities(row) > least_cosine).nonzero()[0].tolist()
         return rows
 
+    def time_of(self, row: int) -> float:
+        return self.articles[int(self.article[row])].time
+
     def sources_of(self, row: int) -> set[str]:
         return {name.casefold() for name in self.articles[self.article[row]].sources} or {""}
 

@@ -13,10 +13,14 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Article:
-    """A document and its outlets: its own first, then those of exact copies. "" is unknown."""
+    """A document and its outlets: its own first, then those of exact copies. "" is unknown.
+
+    A report never revises one with a later `time`, even if it comes after it.
+    """
 
     analysis: Analysis
     sources: tuple[str, ...] = ("",)
+    time: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Told:
 
     batch: int
     text: str
+    time: float = field(default=0.0, compare=False, repr=False)  # its article's
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from pnr_service.errors import BadInputError
 
@@ -29,6 +30,11 @@ class _Setting(click.Option):
 def setting(*flags: str, **options: Any) -> Callable[[F], F]:
     """A flag such as --max-documents that PNR_MAX_DOCUMENTS or pnr.toml may also give."""
     return click.option(*flags, cls=_Setting, **options)
+
+
+def comes_from_file(name: str) -> bool:
+    source = click.get_current_context().get_parameter_source(name)
+    return source is ParameterSource.ENVIRONMENT and not os.environ.get(f"PNR_{name.upper()}")
 
 
 def combined(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:

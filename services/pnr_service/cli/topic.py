@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 import msgspec
 
-from pnr_service.cli.config import secret, setting
+from pnr_service.cli.config import comes_from_file, secret, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import print_json, print_table
 from pnr_service.cli.terminal import counted, note, warn
 from pnr_service.errors import BadInputError
-from pnr_service.ports import Backend
-from pnr_service.state import topics
+from pnr_service.ports import Backend, Selection
+from pnr_service.state import positions, topics
 from pnr_service.state.transaction import Transaction, transact
 from pnr_service.state.webhooks import list_webhooks, read_webhook
 from pnr_service.stream.dates import format_instant
+from pnr_service.stream.documents import check_topic_name
 
 if TYPE_CHECKING:
     from pnr_service.state.records import Topic
@@ -62,14 +63,19 @@ def set_topic(
 ) -> None:
     """Change the settings given, and leave the others. Creates the topic.
 
+    Topic settings in pnr.toml apply only to a topic that is new.
+
     A new webhook's signing secret is PNR_WEBHOOK_SECRET, or else is made and printed once.
     """
     webhook = {field: value for field, value in webhook_flags.items() if value is not None}
     if allow_private and webhook.get("url"):
         webhook["allow_private"] = True
 
+    asked = {field: value for field, value in changes.items() if not comes_from_file(field)}
+
     def decide(transaction: Transaction) -> tuple["Topic", str | None]:
-        changed = topics.change_settings(transaction, name, changes)
+        exists = topics.find_topic(transaction, check_topic_name(name))
+        changed = topics.change_settings(transaction, name, asked if exists else changes)
         if not (webhook or new_webhook_secret):
             return changed, None
         from pnr_service.monitor.webhooks.targets import change_webhook, new_secret
@@ -100,7 +106,7 @@ def list_topics(backend: Backend, output_format: Format) -> None:
     """Print every topic with its main settings."""
     found = _settings(backend, topics.list_topics(backend.store))
     if not found:
-        note("There are no topics yet. `pnr publish` or `pnr topic set` makes one.")
+        note("There are no topics yet. `pnr topic set` makes one, as does reading a document.")
     elif output_format == "jsonl":
         for settings in found:
             print_json(settings)
@@ -120,6 +126,9 @@ def delete(backend: Backend, name: str) -> None:
     """
     topics.delete_topic(backend, name)
     note(f"Deleted {name}.")
+    spans = backend.log.spans(Selection(backend.log.streams.documents))
+    if waiting := sum(positions.lag(backend.store, spans).values()):
+        warn(f"the log holds {counted(waiting, 'unread document')}; one for {name} will restart it")
 
 
 @topic.command()

@@ -86,9 +86,10 @@ def admit(transaction: Transaction, topic: Topic, arrival: Arrival) -> Admitted:
     if first_with_content is None:
         transaction.put(arrival.content_key, number)
     archive = Archive(transaction, topic.name, settings.language)
-    transaction.put(
-        archive.keys.document(number), StoredDocument(_citation(arrival), arrival.content, original)
-    )
+    # A revised article often keeps its first date.
+    reported = progress.time if versions else placement.time
+    stored = StoredDocument(_citation(arrival), arrival.content, original, reported)
+    transaction.put(archive.keys.document(number), stored)
     if original is None:
         body = Body(document.title, document.text, analysis.sentences if versions else None)
         transaction.write(archive.keys.body(number), compress(body))

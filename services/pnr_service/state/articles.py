@@ -59,20 +59,21 @@ class Archive:
         self.transaction.read(self.collection_keys(numbers))
         stored = self.transaction.require(map(self.keys.document, numbers))
         outlets: dict[int, list[str]] = {}
-        citations = []
+        originals: list[StoredDocument] = []
         for number, data in zip(numbers, stored, strict=True):
             document = unpack(data, StoredDocument)
             name = outlet(document.citation.source, document.citation.url)
             if document.original is None:
                 outlets[number] = [name]
-                citations.append(document.citation)
+                originals.append(document)
             elif document.original in outlets:
                 outlets[document.original].append(name)
+        analyses = self._analyses(list(outlets))
         articles = [
-            Article(analysis, tuple(dict.fromkeys(names)))
-            for analysis, names in zip(self._analyses(list(outlets)), outlets.values(), strict=True)
+            Article(analysis, tuple(dict.fromkeys(names)), document.time)
+            for analysis, names, document in zip(analyses, outlets.values(), originals, strict=True)
         ]
-        return Collection(articles, citations)
+        return Collection(articles, [document.citation for document in originals])
 
     def save_vectors(self, number: int, analysis: Analysis) -> None:
         self.transaction.put(self.keys.vectors(number), Derived(self.analyser, analysis.pack()))

@@ -33,11 +33,11 @@ def close_batch(transaction: Transaction, topic: Topic, closed_by: ClosedBy) -> 
     keys = archive.keys
 
     topic = expire(archive, topic, rules.retention_cutoff(progress, settings))
-    summary, contenders, update, context, term_counts = rank_open_batch(
+    summary, contenders, update, context, term_counts, times = rank_open_batch(
         archive, topic, progress, tally, closed_by
     )
     with surviving("remembering the summary", topic):
-        archive.memory().remember(number, [sentence.text for sentence in summary.sentences])
+        archive.memory().remember(number, [sentence.text for sentence in summary.sentences], times)
     batch = Batch(
         number=number,
         window=progress.window,

@@ -1,5 +1,6 @@
 """Summaries made on request and never published: previews and catch-ups."""
 
+from bisect import bisect_left
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ from pnr_service.state.transaction import Transaction, consult
 from pnr_service.stream.catching_up import combine, split_at
 from pnr_service.stream.composing import Citation, Heading, compose_summary
 from pnr_service.stream.messages import Summary, SummarySentence
+
+# Collection A of a catch-up. Its candidates were checked against older ones when published.
+_KNOWN_BATCHES = 50
 
 
 class Preview(NamedTuple):
@@ -47,8 +51,15 @@ def catch_up(
 
     def look(transaction: Transaction) -> tuple[Topic, list[tuple[float, Summary]]]:
         topic = require_topic(transaction, name)
-        batches = read_batches(transaction, topic.name, topic.retained_batches)
-        summaries = read_summaries(transaction, topic.name, topic.retained_batches)
+
+        def is_missed(number: int) -> bool:
+            [batch] = read_batches(transaction, topic.name, [number])
+            return number > after_batch and (since is None or batch.time >= since)
+
+        first_missed = bisect_left(topic.retained_batches, True, key=is_missed)
+        numbers = topic.retained_batches[max(0, first_missed - _KNOWN_BATCHES) :]
+        batches = read_batches(transaction, topic.name, numbers)
+        summaries = read_summaries(transaction, topic.name, numbers)
         dated = [(batch.time, summary) for batch, summary in zip(batches, summaries, strict=True)]
         if topic.progress and (ranked := _rank(transaction, topic)):
             dated.append((topic.progress.time, ranked.summary))

@@ -31,6 +31,8 @@ class Ranked(NamedTuple):
     context: list[Batch]
     # The topic's term counts with this batch added.
     term_counts: TermCounts
+    # When each of the summary's sentences was reported.
+    times: list[float]
 
 
 @contextmanager
@@ -100,7 +102,9 @@ def rank_open_batch(
     )
     citations = old.citations + new.citations
     summary = compose_summary(heading, update, citations, keywords)
-    return Ranked(summary, list_contenders(update, citations), update, context, term_counts)
+    articles = old.articles + new.articles
+    times = [articles[sentence.article].time for sentence in update.sentences]
+    return Ranked(summary, list_contenders(update, citations), update, context, term_counts, times)
 
 
 def _context(archive: Archive, topic: Topic) -> list[Batch]:

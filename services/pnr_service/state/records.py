@@ -63,6 +63,8 @@ class StoredDocument(msgspec.Struct, frozen=True, array_like=True):
     content: bytes
     # For a copy, the number of the document that first had this content.
     original: int | None = None
+    # When it was reported. Unlike the date that it cites, this never lies in the future.
+    time: float = 0.0
 
 
 class Body(msgspec.Struct, frozen=True, array_like=True):

@@ -1,12 +1,12 @@
 """How the service and each of its topics are doing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Backend, Partition, Selection, Store
+from pnr_service.ports import Backend, Log, Partition, Selection, Store
 from pnr_service.state import positions, presence
 from pnr_service.state.layout import REJECTIONS
 from pnr_service.state.records import Batch, Topic
@@ -61,18 +61,22 @@ def service_status(backend: Backend, now: float) -> ServiceStatus:
     workers = presence.live_workers(store, now)
     lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
     rejections = rejection_counts(store)
-    stream = backend.log.streams.documents
-    count = sum(partition.stream == stream for partition in lag)
-
-    def placed(topic: Topic) -> Topic:
-        """A topic that has had no document yet waits where `publish` would put one."""
-        if topic.partition:
-            return topic
-        number = backend.log.partition_number(topic.name, count)
-        return msgspec.structs.replace(topic, partition=Partition(stream, number))
-
-    topics = [topic_status(placed(topic), lag, rejections) for topic in list_topics(store)]
+    topics = [
+        topic_status(placed(backend.log, topic, lag), lag, rejections)
+        for topic in list_topics(store)
+    ]
     return ServiceStatus(len(workers), sum(lag.values()), sum(rejections.values()), topics)
+
+
+def placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
+    """A topic that has had no document yet waits where `publish` would put one."""
+    if topic.partition:
+        return topic
+    stream = log.streams.documents
+    count = sum(partition.stream == stream for partition in partitions)
+    return msgspec.structs.replace(
+        topic, partition=Partition(stream, log.partition_number(topic.name, count))
+    )
 
 
 def topic_status(

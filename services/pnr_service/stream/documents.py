@@ -128,10 +128,8 @@ def outlet(source: str | None, url: str | None) -> str:
 def _document(topic: str, given: dict[str, object]) -> Document:
     title = " ".join(_text(given, "title", numbers=True).split())
     text = _text(given, "text").strip()
-    if not text and (html := _text(given, "html")):
-        from pnr_engine.text import html_to_text
-
-        text = html_to_text(html).strip()
+    if not text or text.startswith("<"):
+        text = _text_of_markup(text, _text(given, "html"))
     if not text and not title:
         raise BadInputError("the document has no text, html or title")
     url = _label(given, "url")
@@ -144,6 +142,14 @@ def _document(topic: str, given: dict[str, object]) -> Document:
         url=url,
         source=_label(given, "source"),
     )
+
+
+def _text_of_markup(text: str, html: str) -> str:
+    if not (text or html):
+        return ""
+    from pnr_engine.text.markup import html_to_text, is_html_throughout
+
+    return html_to_text(text or html) if not text or is_html_throughout(text) else text
 
 
 def _known_fields(fields: Mapping[object, object]) -> dict[str, object]:

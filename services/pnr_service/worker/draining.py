@@ -15,7 +15,7 @@ from pnr_service.state.transaction import Transaction
 from pnr_service.stream.messages import Summary
 from pnr_service.worker.backoff import Backoff
 from pnr_service.worker.core import CLOSES_PER_COMMIT, Worker
-from pnr_service.worker.observer import Observer
+from pnr_service.worker.observer import Observer, RejectionLogger
 
 # Records done, and records in all.
 OnProgress = Callable[[int, int], None]
@@ -77,7 +77,12 @@ def settle(backend: Backend, on_progress: OnProgress = lambda done, total: None)
             left, advanced_at = now_left, time.monotonic()
             on_progress(total - left, total)
     if left:
-        drain(backend, patterns=selection.patterns, on_progress=on_progress)
+        drain(
+            backend,
+            patterns=selection.patterns,
+            observer=RejectionLogger(),
+            on_progress=on_progress,
+        )
 
 
 def flush(

@@ -15,7 +15,7 @@ from prometheus_client import (
 
 from pnr_service.state.admission import Outcome
 from pnr_service.stream.messages import Status
-from pnr_service.worker.observer import Observer, Work
+from pnr_service.worker.observer import RejectionLogger, Work
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 STALLED_SECONDS = 120.0
 
 
-class Metrics(Observer):
+class Metrics(RejectionLogger):
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -81,8 +81,7 @@ class Metrics(Observer):
         for outcome in work.outcomes:
             self._documents.labels(outcome).inc()
         self._rejections.inc(len(work.rejections))
-        for rejection in work.rejections:
-            logger.warning("rejected %s: %s", rejection.origin, rejection.cause)
+        super().committed(work)
         for topic, summary, iterations, seconds in work.closes:
             self._summaries.labels(summary.status).inc()
             self._close_seconds.observe(seconds)

@@ -1,10 +1,13 @@
 """What a worker reports as it goes. This base listens to nothing."""
 
+import logging
 from dataclasses import dataclass, field
 
 from pnr_service.state.admission import Outcome
 from pnr_service.state.closing import Closed
 from pnr_service.stream.messages import Rejection
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -29,3 +32,9 @@ class Observer:
 
     def looped(self, *, ready: bool) -> None:
         """The poll loop came round, having reached its servers or not."""
+
+
+class RejectionLogger(Observer):
+    def committed(self, work: Work) -> None:
+        for rejection in work.rejections:
+            logger.warning("rejected %s: %s", rejection.origin, rejection.cause)

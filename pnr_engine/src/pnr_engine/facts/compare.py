@@ -6,14 +6,15 @@ doubt, a sentence is plain news.
 """
 
 from enum import Enum
+from itertools import groupby
+from operator import ne
 
 from pnr_engine.facts import lexicon
-from pnr_engine.facts.statement import Figure, Statement, read_statement
+from pnr_engine.facts.figures import Figure, could_have_grown, equal, kinship
+from pnr_engine.facts.statement import Certainty, Statement, read_statement
 
 _REPEATED_SHARE = 0.7  # of the later sentence's terms
 _LOOSE_SHARE = 0.5  # of the shorter sentence's terms
-_ROUNDING = 0.05
-_GREATEST_GROWTH = 100
 _SUBJECT_TERMS = 2
 _FEW_TERMS = 3
 _DIRECTIONS = {lexicon.RISE, lexicon.FALL}
@@ -40,6 +41,8 @@ def relate(later: str, earlier: str, language: str = "en") -> Relation:
         return Relation.REVISES if pair.moves_a_date() else Relation.NEWS
     if pair.reverses():
         return Relation.REVISES if pair.is_close() and not pair.looks_back() else Relation.NEWS
+    if pair.swaps_a_word() or pair.swaps_roles():
+        return Relation.NEWS
     changed = [(f, g) for f in new.figures if (g := _replaced(f, new, old))]
     if changed:
         same_matter = any(pair.measures_the_same(*figures) for figures in changed)
@@ -51,6 +54,10 @@ class _Pair:
     def __init__(self, new: Statement, old: Statement, shared: set[str]) -> None:
         self.new, self.old, self.shared = new, old, shared
         self.added, self.dropped = new.terms - old.mentioned, old.terms - new.mentioned
+        for term in self.added & new.negated:  # "did not approve" says no more than "rejected"
+            if (opposite := lexicon.OPPOSITES.get(term)) in self.dropped - old.negated:
+                self.added.remove(term)
+                self.dropped.discard(opposite or "")
         if lexicon.APPROVE in shared:  # "has won approval" says no more than "was approved"
             self.added.discard(lexicon.WIN)
         if new.figures and old.figures:  # "has risen to 12" says no more than "12"
@@ -70,6 +77,28 @@ class _Pair:
             a in added and b in dropped
             for a, b in zip(new.order[:_SUBJECT_TERMS], old.order, strict=False)
         )
+
+    def swaps_a_word(self) -> bool:
+        """All else is as it was, so the word matters: "guilty of fraud", "guilty of murder".
+
+        Another verb is more often a synonym, unless it names an event.
+        """
+        new, old = self.new, self.old
+        if len(new.order) != len(old.order) or not len(self.added) == len(self.dropped) == 1:
+            return False
+        differences = sum(map(ne, new.order, old.order))
+        return differences == 1 and not (self.added <= new.verbs or self.dropped <= old.verbs)
+
+    def swaps_roles(self) -> bool:
+        """As from "Voss leads Denn" to "Denn leads Voss"."""
+        new, old = self.new, self.old
+        if new.terms != old.terms or ("by" in new.words) != ("by" in old.words):
+            return False
+        is_name = (new.names | old.names).__contains__
+        ours, theirs = ([set(run) for _, run in groupby(s.order, is_name)] for s in (new, old))
+        if len(ours) != len(theirs) or ours == theirs:
+            return False
+        return all(a == b or all(map(is_name, a | b)) for a, b in zip(ours, theirs, strict=True))
 
     def is_close(self) -> bool:
         """One says all that the other says, opposites aside, and little besides."""
@@ -102,8 +131,8 @@ class _Pair:
 
     def moves_a_date(self) -> bool:
         """The same thing is still to come, but on another day."""
-        pending = self.new.words & lexicon.PENDING and self.old.words & lexicon.PENDING
-        return bool(pending) and not self.added and not self.dropped
+        pending = max(self.new.certainty, self.old.certainty) < Certainty.DONE
+        return pending and not self.added and not self.dropped
 
     def measures_the_same(self, figure: Figure, replaced: Figure) -> bool:
         new, old = self.new, self.old
@@ -113,11 +142,11 @@ class _Pair:
         if self.is_close() and max(len(self.added), len(self.dropped)) <= _FEW_TERMS:
             return True
         # Sentences that are worded differently need a growing count with much in common around it.
-        if not (self._has_one_scope(lone_names) and _could_have_grown(figure, replaced)):
+        if not (self._has_one_scope(lone_names) and could_have_grown(figure, replaced)):
             return False
-        if any(_equal(f, replaced) and not f.former for f in new.figures):
+        if any(equal(f, replaced) and not f.former for f in new.figures):
             return False
-        if any(_equal(figure, g) for g in old.figures):
+        if any(equal(figure, g) for g in old.figures):
             return False
         if (figure.context | replaced.context) & lone_names:
             return False
@@ -135,54 +164,13 @@ class _Pair:
 
     def adds_something(self) -> bool:
         new, old = self.new, self.old
-        if any(not any(_equal(f, g) for g in old.figures) for f in new.figures):
+        if any(not (f.former or any(equal(f, g) for g in old.figures)) for f in new.figures):
             return True
         if self.added & lexicon.EVENTS or self._is_another_event():
             return True
-        came_true = old.words & lexicon.PENDING and not new.words & lexicon.PENDING
-        if came_true and len(self.dropped) <= 1:
+        if new.certainty > old.certainty and len(self.dropped) <= 1:
             return True
         return len(self.added) > (1 - _REPEATED_SHARE) * len(new.terms)
-
-
-def _equal(later: Figure, earlier: Figure) -> bool:
-    if later.unit and earlier.unit and later.unit != earlier.unit:
-        return False
-    if later.floor and later.value <= earlier.value <= later.value * (1 + 2 * _ROUNDING):
-        return True
-    slack = _ROUNDING * max(later.value, earlier.value) if later.rough != earlier.rough else 0.0
-    return abs(later.value - earlier.value) <= slack
-
-
-def _could_have_grown(figure: Figure, replaced: Figure) -> bool:
-    if figure.vague or replaced.vague:
-        return False
-    if not 1 + _ROUNDING / 2 < figure.value / (replaced.value or 1) <= _GREATEST_GROWTH:
-        return False
-    harm = figure.context & lexicon.CASUALTIES
-    if harm != replaced.context & lexicon.CASUALTIES:
-        return False
-    return (
-        bool(harm)
-        or figure.counted in replaced.context
-        or figure.counted == replaced.counted
-        or (not figure.counted and replaced.counted in figure.context)
-    )
-
-
-def _kinship(a: Figure, b: Figure) -> int:
-    """How much suggests that two figures measure one thing; 0 if they cannot."""
-    alike = a.counted == b.counted or (a.counted in b.context and b.counted in a.context)
-    if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra) or (
-        a.counted and b.counted and not alike
-    ):
-        return 0
-    if (a.counted in lexicon.DURATIONS) != (b.counted in lexicon.DURATIONS):
-        return 0
-    harm, other_harm = a.context & lexicon.CASUALTIES, b.context & lexicon.CASUALTIES
-    if harm and other_harm and not harm & other_harm:
-        return 0
-    return 1 + len(a.context & b.context) + 2 * bool(harm & other_harm)
 
 
 def _replaced(figure: Figure, new: Statement, old: Statement) -> Figure | None:
@@ -190,11 +178,11 @@ def _replaced(figure: Figure, new: Statement, old: Statement) -> Figure | None:
     if figure.former or figure.extra:
         return None
     current = [g for g in old.figures if not g.former]
-    best = max(current, key=lambda g: (_kinship(figure, g), _equal(figure, g)), default=None)
-    if best is None or _equal(figure, best) or not (kinship := _kinship(figure, best)):
+    best = max(current, key=lambda g: (kinship(figure, g), equal(figure, g)), default=None)
+    if best is None or equal(figure, best) or not (likeness := kinship(figure, best)):
         return None
     kept = any(
-        _equal(f, best) and not f.former and _kinship(f, best) >= kinship for f in new.figures
+        equal(f, best) and not f.former and kinship(f, best) >= likeness for f in new.figures
     )
     return None if kept else best
 
@@ -210,14 +198,14 @@ def keeps_figure(sentence: str, current: str, former: str, language: str) -> boo
     new, old = read_statement(sentence, language), read_statement(former, language)
     given = read_statement(current, language).figures
     changed = [figure for figure in new.figures if _replaced(figure, new, old)]
-    return bool(changed) and all(any(_equal(f, g) for g in given) for f in changed)
+    return bool(changed) and all(any(equal(f, g) for g in given) for f in changed)
 
 
 def goes_back(sentence: str, current: str, former: str, language: str) -> bool:
     """Whether a sentence gives a figure of `former` that `current` has since replaced."""
     figures = read_statement(sentence, language).figures
     return relate(current, former, language) is Relation.REVISES and any(
-        _equal(figure, stale) and _kinship(figure, stale) and not figure.former
+        equal(figure, stale) and kinship(figure, stale) and not figure.former
         for stale in outdated_figures(current, former, language)
         for figure in figures
     )

@@ -34,6 +34,8 @@ safe | unsafe dangerous
 legal lawful | illegal unlawful
 positive | negative
 support | oppose
+profit | loss
+surplus | deficit
 missing | found
 kill die died dying dead death fatality perish | alive survive
 injure injury hurt wound
@@ -108,7 +110,7 @@ FRAMING = TALLY | _stems(
     """according announce report official authority spokesman spokeswoman statement people person
     new latest earlier later previous previously today yesterday tonight morning evening night
     nearly roughly approximately reach stand stood bring brought put raise leave left force cause
-    due result remain amount figure longer go went gone come came overnight"""
+    due result remain amount figure longer go went gone come came overnight minus"""
 )
 # Words that tell one place or event from another as a name does.
 DISTINGUISHING = _stems(
@@ -120,10 +122,11 @@ ANOTHER_EVENT = frozenset(("another", "separate", "separately", "again", "unrela
 LABELLED = _stems(
     "platform gate berth route line junction flight unit reactor pier ward terminal highway aged"
 )
-DURATIONS = _stems("second minute hour day week month year decade century")
+SCALES = _words("category magnitude tier force")
 ELAPSED = frozenset(("since", "ago", "after", "later", "before", "earlier", "into"))
 PLACING = frozenset(("at", "in", "near", "on", "outside"))
-PENDING = _words("will would may might could should expected plans planning considering proposed")
+POSSIBLE = _words("may might could considering proposed")
+PLANNED = _words("will would should expected plans planning")
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {spelling: month for month in _MONTHS.split() for spelling in (month, month[:3])}

@@ -31,6 +31,22 @@ _UNITS = {
     )
     for spelling in spellings
 }
+DAYS = "days"
+_LENGTHS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
+_TWO_TO_TWELVE = {
+    "de": "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
+    "es": "dos tres cuatro cinco seis siete ocho nueve diez once doce",
+    "fr": "deux trois quatre cinq six sept huit neuf dix onze douze",
+    "it": "due tre quattro cinque sei sette otto nove dieci undici dodici",
+    "nl": "twee drie vier vijf zes zeven acht negen tien elf twaalf",
+    "pt": "dois três quatro cinco seis sete oito nove dez onze doze",
+    "ru": "два три четыре пять шесть семь восемь девять десять одиннадцать двенадцать",
+}
+# The numbers that newspapers spell out.
+IN_DIGITS = {
+    language: {word: str(value) for value, word in enumerate(words.split(), 2)}
+    for language, words in _TWO_TO_TWELVE.items()
+}
 _DECIMAL_POINT = ("en", "ga", "hi", "ja", "ne", "st", "ta", "zh")
 _GROUPING = re.compile(r"[, ](?=\d\d)")
 _POINT_GROUPING = re.compile(r"[. ](?=\d{3})")
@@ -40,7 +56,7 @@ NUMBER_WORDS = frozenset((*_VALUES, *_MULTIPLIERS, *_SCALES, *_VAGUE, "half"))
 
 
 class Number(NamedTuple):
-    """A value, its currency or "%" if it has one, and the index of the token after it."""
+    """A value, its unit if that is a currency, "%" or days, and the index of the token after it."""
 
     value: float
     unit: str
@@ -103,4 +119,6 @@ def _with_unit(value: float, unit: str, words: Sequence[str], stop: int) -> Numb
         return Number(value, "%", stop + 2)
     if following and following[0] in _UNITS and not unit:
         return Number(value, _UNITS[following[0]], stop + 1)
+    if following and (days := _LENGTHS.get(following[0].removesuffix("s"))) and not unit:
+        return Number(round(value * days, 6), DAYS, stop + 1)
     return Number(value, unit, stop)

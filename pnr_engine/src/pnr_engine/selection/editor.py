@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, relate
+from pnr_engine.facts import Relation, gist, relate
 from pnr_engine.options import Options
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Floats, Told
@@ -83,11 +83,13 @@ class Editor:
             wanted *= 4
 
     def _check_novelty(self, entries: list[Entry]) -> None:
-        texts = [entry.text for entry in entries]
+        texts, language = [entry.text for entry in entries], self.options.language
         recalled = self.memory.recall(texts) if self.recipe.memory else [[] for _ in texts]
         for entry, told in zip(entries, recalled, strict=True):
             finding = self._judge(entry, told)
-            if not isinstance(finding, Verdict) and self.recurrence:
+            # Recurrence is blind to signs, so it would take "-5" for the "5" that was told.
+            only_sign = isinstance(finding, Told) and gist(finding.text, language) == entry.terms
+            if self.recurrence and not (only_sign or isinstance(finding, Verdict)):
                 finding = self.recurrence.verdict(entry.row) or finding
             if isinstance(finding, Verdict):
                 self.shortlist.verdicts[entry.row] = finding
@@ -101,8 +103,8 @@ class Editor:
         if self.told_in is not None:
             alike = alike_in_old(self.corpus, entry.row)
             read = [Told(self.told_in[article], text) for article, text in alike]
-            return judge(entry.text, read + told, language)
-        finding = judge(entry.text, told, language)
+            return judge(entry.text, entry.time, read + told, language)
+        finding = judge(entry.text, entry.time, told, language)
         if isinstance(finding, Told):
             # A figure that was on offer last time, and lost to the one that was told, is stale.
             for _, text in alike_in_old(self.corpus, entry.row):

@@ -8,7 +8,7 @@ identify a sentence, do not; and a key for the whole set of terms finds any plai
 import struct
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -24,6 +24,7 @@ _LIST_BYTES = _LIST_PLACES * _PLACE_BYTES
 _MATCHES = 6
 _LEAST_SHARE = 0.3
 _NEWEST, _FORGOTTEN = b"newest", b"forgotten"
+_TIME = struct.Struct(">d")
 _term_key = partial(struct.Struct(">cI").pack, b"t")
 
 
@@ -34,13 +35,15 @@ class Memory:
         check_language(language)
         self.shelf, self.language = shelf, language
 
-    def remember(self, batch: int, sentences: Sequence[str]) -> None:
-        """Note that a batch's summary was published."""
+    def remember(self, batch: int, sentences: Sequence[str], times: Sequence[float] = ()) -> None:
+        """Note that a batch's summary was published. `times` are those of its articles."""
         self.shelf.write(_NEWEST, b"%d" % batch)
         keys = self._index_keys(sentences)
         lists = self._read_lists(keys)
-        for place, sentence, own in zip(_places(batch), sentences, keys, strict=False):
-            self.shelf.write(_sentence_key(place), sentence.encode(errors="replace"))
+        told = zip(_places(batch), sentences, times or repeat(0.0), keys, strict=False)
+        for place, sentence, time, own in told:
+            value = _TIME.pack(time) + sentence.encode(errors="replace")
+            self.shelf.write(_sentence_key(place), value)
             for key in own:
                 lists[key] = (lists[key] + place.to_bytes(_PLACE_BYTES))[-_LIST_BYTES:]
         for key, places in lists.items():
@@ -62,7 +65,7 @@ class Memory:
         places = sorted({place for found in matches for place in found})
         texts = self.shelf.read(list(map(_sentence_key, places))) if places else []
         told = {
-            place: Told(place >> _INDEX_BITS, text.decode())
+            place: Told(place >> _INDEX_BITS, text[_TIME.size :].decode(), *_TIME.unpack_from(text))
             for place, text in zip(places, texts, strict=True)
             if text is not None
         }

@@ -13,14 +13,16 @@ _ALIKE_COSINE = 0.25
 _COMPARED_SENTENCES = 6
 
 
-def judge(text: str, told: Sequence[Told], language: str) -> Verdict | Told | None:
+def judge(text: str, time: float, told: Sequence[Told], language: str) -> Verdict | Told | None:
     """Why a sentence is no news; or the one it revises; or None. `told` comes newest first."""
     relations = [relate(text, sentence.text, language) for sentence in told]
     if Relation.REPEATS in relations:
         return choice.told(told[relations.index(Relation.REPEATS)].batch)
     if Relation.REVISES not in relations:
-        return None
+        return _told_in_parts(text, told, language)
     index = relations.index(Relation.REVISES)
+    if time < told[index].time:
+        return choice.SUPERSEDED
     for older in told[index + 1 :]:
         if goes_back(text, told[index].text, older.text, language):
             return choice.told(older.batch)
@@ -30,6 +32,18 @@ def judge(text: str, told: Sequence[Told], language: str) -> Verdict | Told | No
             stale = keeps_figure(text, newer.text, told[index].text, language)
             return choice.told(newer.batch) if stale else None
     return told[index]
+
+
+def _told_in_parts(text: str, told: Sequence[Told], language: str) -> Verdict | None:
+    """One sentence may join two that were told."""
+    shorter = [one for one in told if len(one.text) < len(text)]
+    if len(shorter) < 2:
+        return None
+    parts = [one for one in shorter if relate(one.text, text, language) is Relation.REPEATS]
+    joined = " ".join(one.text for one in parts)
+    if len(parts) > 1 and relate(text, joined, language) is Relation.REPEATS:
+        return choice.told(parts[0].batch)
+    return None
 
 
 def alike_in_old(corpus: Corpus, row: int) -> list[tuple[int, str]]:

@@ -24,6 +24,7 @@ _WORDINGS = 3  # of one statement, to give the budget a choice of lengths
 @dataclass(eq=False)
 class Entry:
     row: int
+    time: float
     text: str
     words: int
     terms: frozenset[int]
@@ -31,7 +32,7 @@ class Entry:
     flaw: Flaw | None
     revises: Told | None = None
     rivals: list["Entry"] = field(default_factory=list)  # say the same; one may be chosen
-    revisers: list["Entry"] = field(default_factory=list)  # later in the batch, and change it
+    revisers: list["Entry"] = field(default_factory=list)  # are later, and change it
 
     @property
     def grade(self) -> Grade:
@@ -105,7 +106,7 @@ class Shortlist:
         start, stop = corpus.text.offsets[row : row + 2].tolist()
         if text != sentence:
             start = stop - count_terms(text, language)
-        return Entry(row, text, words, terms, range(start, stop), flaw)
+        return Entry(row, corpus.time_of(row), text, words, terms, range(start, stop), flaw)
 
     def _flaw(self, text: str, article: Analysis, position: int) -> Flaw | None:
         flaw = standalone.find_flaw(text, self.options.language)
@@ -136,7 +137,8 @@ class Shortlist:
         for other in self.entries:
             if not may_relate(entry.terms, other.terms):
                 continue
-            earlier, later = (entry, other) if entry.row < other.row else (other, entry)
+            is_first = (entry.time, entry.row) < (other.time, other.row)
+            earlier, later = (entry, other) if is_first else (other, entry)
             relation = relate(later.text, earlier.text, self.options.language)
             if relation is Relation.REVISES:
                 if self.corpus.article[earlier.row] != self.corpus.article[later.row]:

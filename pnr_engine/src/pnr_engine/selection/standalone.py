@@ -38,6 +38,7 @@ UNFINISHED = _flaw(Grade.LAST_RESORT, "has no full stop")
 _FRAGMENT = _flaw(Grade.LAST_RESORT, "not a whole sentence")
 _QUESTION = _flaw(Grade.LAST_RESORT, "a question")
 _PERSONAL = _flaw(Grade.LAST_RESORT, "speaks as I, we or you")
+_REMARKS = _flaw(Grade.LAST_RESORT, "a remark that needs its context")
 _OPEN_QUOTE = _flaw(Grade.LAST_RESORT, "part of a longer quotation")
 _CONTINUES = _flaw(Grade.FILLER, "continues the sentence before it")
 STRANGER = _flaw(Grade.FILLER, "names someone by surname alone")
@@ -48,6 +49,8 @@ _LONG = _flaw(Grade.FILLER, f"over {LONG_WORDS} words")
 _NAME = r"[A-Z][\w.'’-]*+"
 _SAID = r"(?:said|says|added|adds|told|wrote|asked|explained|continued|warned|noted)"
 
+_TRADE = "(?:writer|reporter|correspondent|editor|columnist|journalist|contributor|author)"
+_WHERE = "(?:and|at|based|covering|for|in|of|with)"
 _BYLINE_WORD = (
     rf"(?:{_NAME}|and|in|for|the|at|de|van|von|\||&|\d+|[a-z]+(?= (?:corresp|editor|reporter))"
     "|correspondent|reporter|editor|writer|staff|senior|chief)"
@@ -65,13 +68,15 @@ _FURNITURE_OPENINGS = (
     r"(?:Posted|[Ss]ubmitted|Written) by\b",
     r"\(?(?:Additional reporting|Reporting|Editing|Edited|Writing) (?:by|contributed)\b",
     rf"(?:Published|Updated|Last (?:updated|modified)|Posted):? (?:on |at )?(?:\d|{_NAME},? \d)",
+    rf"{_NAME} {_NAME}(?: {_NAME})? (?:covers|writes (?:about|on|for)|reports (?:on|from)) .* for ",
+    rf"{_NAME} {_NAME}(?: {_NAME})? is (?:an?|the) (?:[\w'’-]+ ){{0,4}}{_TRADE}(?:[.,]| {_WHERE} )",
     rf"B[Yy] {_NAME}(?:,? {_BYLINE_WORD})++\.?$",
 )
 _FURNITURE_OPENING = re.compile("|".join(_FURNITURE_OPENINGS))
 _FURNITURE_PHRASES = (
     *("©", "ll rights reserved", "contributed to this", "contributed reporting", "JavaScript must"),
     *("our newsletter", "your inbox", "your browser", "use cookies", "uses cookies", "lick here"),
-    *("http://", "https://", "www.", " | ", "ditor's Note:", "ditor's note:"),
+    *("comment was removed", " | ", "ditor's Note:", "ditor's note:"),
 )
 _CAPTION_OPENINGS = (
     r"(?i:File|(?:File )?photo(?:graph)?|Image|Pictured?|Caption|Credit|Illustration|Above|Left)"
@@ -104,9 +109,17 @@ _LEAD_IN = (
     r"(?:But|And|Yet|So|Then|Now|Later|Still|However|Meanwhile|Instead|Also|If|When|While|As"
     r"|Although|Though|Asked[^,]*,|On \w+day|(?:On|In|By|At|Last|Earlier|Speaking) [^,]{0,60},),? "
 )
+# "It will snow", "it is illegal to" and "it took six hours to" refer to nothing.
+_EMPTY_IT = (
+    r"(?:(?:is|was|will|would|has|had|may|could|be|been|not|now|yet|still|also|immediately) )*+"
+    r"(?:(?:snow|rain|hail)(?:s|ed|ing)?\b|clear|unclear|known"
+    r"|(?:take|takes|took|taken) [^,]{0,40}(?:hour|day|week|month|year)s? to "
+    r"|(?:feared|hoped|thought|believed|understood|estimated|expected|emerged|likely) that "
+    r"|(?:il)?legal |(?:im)?possible |(?:compulsory|mandatory|an offence|a crime|too early) )"
+)
 _PRONOUN = (
     r"he|she|they|his|her|their|its|these|those|such|both (?:were|are|have|of them)|others"
-    r"|it(?! (?:is|was) (?:not (?:yet |immediately )?)?(?:clear|unclear|known))"
+    rf"|both [a-z]+ed(?= (?:to|that|on|in|at) )|it(?! {_EMPTY_IT})"
     r"|this(?! (?:week|month|year|morning|evening|afternoon|weekend|spring|summer|autumn|winter))"
     r"|that|here|the latter"
 )
@@ -129,6 +142,7 @@ _PERSONAL_WORDS = frozenset(
     for apostrophe in "'’"
 )
 _SPEAKER_I = re.compile(r"(?:^|[a-z,] )(?<!War )I ")
+_REMARK = re.compile(r"""["“'‘](?:I|We|You|It|This|That|They|He|She|My|Our)\b""")
 _TRANSCRIPT = re.compile(r"[A-Z]{3}\)?: ")
 
 
@@ -143,6 +157,8 @@ def find_flaw(sentence: str, language: str = "en") -> Flaw | None:
 def _flaw_of_source(sentence: str) -> Flaw | None:
     holds = sentence.__contains__
     if _FURNITURE_OPENING.match(sentence) or any(map(holds, _FURNITURE_PHRASES)):
+        return FURNITURE
+    if (holds("://") or holds("www.")) and not _NARRATIVE.search(sentence):
         return FURNITURE
     if _CAPTION_OPENING.match(sentence):
         return CAPTION
@@ -188,6 +204,8 @@ def _flaw_of_wording(sentence: str) -> Flaw | None:
         return _DANGLING
     if not _PERSONAL_WORDS.isdisjoint(words) or ("I" in words and _SPEAKER_I.search(unquoted)):
         return _PERSONAL
+    if _REMARK.match(sentence):
+        return _REMARKS
     if ": " in unquoted and _TRANSCRIPT.search(unquoted, 12):
         return _FRAGMENT
     continues = _CONNECTIVE.match(sentence) or any(map(sentence.__contains__, _ASIDES))

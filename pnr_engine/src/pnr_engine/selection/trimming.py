@@ -14,7 +14,7 @@ _DASH = r"(?:--?|[–—―])"
 _NAME = r"[^\W\da-z][\w.'’-]*+"
 _CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’-]++"
 _PLACE = rf"{_CAPITALS}(?:[ /]{_CAPITALS}){{0,4}}(?:,(?: {_NAME}| \d{{1,4}}){{1,3}}){{0,3}}"
-_AGENCY = rf"\({_NAME}(?:[ /]{_NAME}){{0,3}}\)"
+_AGENCY = rf"\((?:{_NAME}(?:[ /]{_NAME}){{0,3}}|[a-z]{{3}})\)"
 _ZONE = r"(?:GMT|UTC|BST|CES?T|[ECMP][SD]?T)\b"
 _CLOCK = r"\d\d?[:.]\d\d"
 
@@ -25,15 +25,18 @@ _TITLE_CASE = rf"{_NAME}(?:,? {_NAME}){{0,3}}(?:,? \d\d?)?"
 _HEADER_ENDINGS = (
     rf"\d{{4}}[,;]? (?:at |[|-] )?{_CLOCK}(?: ?[AaPp][Mm]\b(?: {_ZONE})?| {_ZONE}) (?![a-z])",
     rf"{_WIRES} ?{_DASH} ?",
+    rf" /[\w-]*+/ {_DASH} ",
     r"(?:Photo(?:graph)?|Image|Picture|Credit): [^/:]{0,40}(?:/[\w-]+)+(?: Images)? ",
 )
 _END_OF_HEADER = re.compile("|".join(_HEADER_ENDINGS))
-_HEADER_SIGNS = (":", ") -", ")-", ") –", ") —", "GMT", "BST")
+_HEADER_SIGNS = (":", ") -", ")-", ") –", ") —", "/ -", "GMT", "BST")
 _OPENINGS = (
     rf"(?:AP )?{_PLACE}(?: {_DASH} | ?[–—―] ?|--)(?![a-z])",
     rf"(?:{_PLACE} |{_TITLE_CASE} )?{_AGENCY}(?: ?{_DASH}|:) ?(?![a-z ])",
     rf"{_TITLE_CASE} (?:--|[–—]) (?=[A-Z])(?!.*(?:--|[–—]))",
     rf"{_CAPITALS}(?: {_CAPITALS})?, {_NAME}(?: \d\d?)?: (?=[A-Z])",
+    # A shorter word before a colon is more often a speaker, such as WHO or NASA.
+    rf"(?=[^ :]{{5}}|[^ :]+ [A-Z]){_CAPITALS}(?: {_CAPITALS})?: (?=[A-Z][a-z ])",
     r"(?:BREAKING(?: NEWS)?|Breaking(?=:)|UPDATED?(?: \d+)?|EXCLUSIVE|URGENT|LIVE|JUST IN) ?[:-] ?",
     rf"(?:Updated?:? )?{_CLOCK} ?(?:[ap]\.?m\.?)?(?: {_ZONE})?(?::| -) (?=[A-Z])",
     rf"[(\[]Updated?:? {_CLOCK}[^()\[\]]{{0,60}}[)\]] ",

@@ -7,15 +7,16 @@ branch of the pattern has begun it always matches, if need be to the end, so the
 import re
 from html import unescape
 
-_UNREAD = "script|style|title|noscript|template|figcaption|nav|button|select"
+_UNREAD = "script|style|title|noscript|template|figcaption|aside|nav|button|select"
 _BLOCK = re.compile(
-    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figure"
+    "address|article|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figure"
     "|footer|form|h[1-6r]|header|li|main|[ou]l|p|pre|section|summary|table|t[dhr]",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(
     rf"""<!--.*?(?:-->|\Z)
       | <(?P<unread>{_UNREAD})(?=[\s>]).*?(?:</(?P=unread)\s*+>|\Z)
+      | <(?P<hidden>div|span|p)(?=\s)[^<>]*?\shidden[\s>=].*?(?:</(?P=hidden)\s*+>|\Z)
       | </?(?P<tag>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+>?
       | <[!?][^>]*+>?""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
@@ -23,6 +24,7 @@ _MARKUP = re.compile(
 _OPENING = re.compile(
     r"<(?:/?(?:p|div|br|a|b|i|em|span|strong|h[1-6]|li|html|body)\b|!doctype)", re.I
 )
+_OPENING_BLOCK = re.compile(r"<(?:p|div|article|section|h[1-6]|html|body|!doctype)[\s>]", re.I)
 _IMPOSSIBLE_CHARACTER = re.compile(r"&#\d{20,};?")  # unescape() raises on thousands of digits
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -40,6 +42,11 @@ def html_to_text(html: str) -> str:
     text = unescape(_IMPOSSIBLE_CHARACTER.sub("", bare))
     blocks = (" ".join(block.split()) for block in _BLANK_LINES.split(text))
     return "\n\n".join(filter(None, blocks))
+
+
+def is_html_throughout(text: str) -> bool:
+    """From a block's opening tag to a closing one, so no text that merely mentions markup."""
+    return text.endswith(">") and _OPENING_BLOCK.match(text) is not None and "</" in text
 
 
 def looks_like_html(text: str) -> bool:

@@ -1,18 +1,21 @@
 """What the front page shows: a page of topics, and what needs attention."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from pnr_service.monitor.dashboard import charts
-from pnr_service.ports import Backend, Log, Partition, Store
+from pnr_service.ports import Backend, Partition, Store
 from pnr_service.state import history, positions
 from pnr_service.state.feeds import FeedStatus, list_feeds
 from pnr_service.state.presence import live_workers
 from pnr_service.state.records import Topic
-from pnr_service.state.status import TopicStatus, rejection_counts, topic_status, watched_streams
+from pnr_service.state.status import (
+    TopicStatus,
+    placed,
+    rejection_counts,
+    topic_status,
+    watched_streams,
+)
 from pnr_service.state.topics import list_topics
 from pnr_service.state.webhooks import list_webhooks
 from pnr_service.stream.messages import Summary
@@ -118,18 +121,9 @@ def _cards(
     updates = history.summaries_at(backend.store, latest)
     return [
         Card(
-            topic_status(_placed(backend.log, topic, lag), lag, rejections),
+            topic_status(placed(backend.log, topic, lag), lag, rejections),
             updates.get(topic.name),
             charts.activity(batches),
         )
         for topic, batches in recent
     ]
-
-
-def _placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
-    """A topic that has had no document yet waits where `publish` would put one."""
-    if topic.partition:
-        return topic
-    stream = log.streams.documents
-    count = sum(partition.stream == stream for partition in partitions)
-    return replace(topic, partition=Partition(stream, log.partition_number(topic.name, count)))

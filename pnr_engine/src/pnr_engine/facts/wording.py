@@ -1,0 +1,90 @@
+"""Putting a sentence in plain words before it is compared. The result is never shown."""
+
+import re
+from collections.abc import Callable
+
+_ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "5th": "fifth"}
+
+
+def _clock(time: re.Match[str]) -> str:
+    return f"{int(time[1]) % 12 + 12 * (time[3] == 'p')}:{time[2] or '00'}"
+
+
+# A few letters that spare most sentences the search; a pattern; and what it means.
+_PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+    ("’", "’", "'"),
+    ("n't", r"\bwon't\b", "will not"),
+    ("n't", r"\bcan't\b|n't\b", " not"),
+    ("ed to", r"\b(?:refused|declined|failed) to\b", "not"),
+    ("es to", r"\b(?:refuses|declines) to\b", "not"),
+    # As "us" it would be a stop word.
+    ("U", r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)", "USA"),
+    ("(", r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,50}\)", ""),
+    (" -", r"(?<=[a-z] )-(?=\d)", "minus "),
+    ("−", r"−(?=\d)", "minus "),
+    ("-final", r"(semi|quarter)-final", r"\1final"),
+    (".m", r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.m\b\.?", _clock),
+    ("pm", r"\b(\d\d?)(?:[:.](\d\d))? ?(p)m\b", _clock),
+    ("am", r"\b(\d\d?)(?:[:.](\d\d))? ?(a)m\b", _clock),
+    *(
+        (digits, rf"\b(his|her|its|their|the|a) {digits} (?!of|[A-Z])", rf"\1 {word} ")
+        for digits, word in _ORDINALS.items()
+    ),
+    ("lost ", r"lost (?:their lives|h(?:is|er) life)", "died"),
+    (" off", r"call(?:ed|s)? off\b", "cancelled"),
+    (" ahead", r"\b(?:go|goes|going) ahead\b", "not cancelled"),
+    (" down", r"\bstep(?:ped|s)? down\b", "resigned"),
+    (" down", r"\bturn(?:ed|s)? down\b", "rejected"),
+    ("vote", r"\bvote[ds] (?:against|down)\b", "rejected"),
+    ("vote", r"\bvote[ds] (?:for|in favou?r of)\b", "approved"),
+    ("alf ", r"(?<!the )(?<!ern )(?<!first )(?<!second )\b[Hh]alf of\b", "50% of"),
+    ("alf ", r"\bhalf(?: a| of a)? (?=(?:percentage )?point)", "0.5 "),
+    ("third", r"\b(?:[Aa]|[Oo]ne)[ -]third of\b", "33% of"),
+    ("third", r"\b[Tt]wo[ -]thirds\b", "67%"),
+    ("quarter", r"\b(?:a )?quarter(?: of a)?[ -](?=(?:percentage )?point)", "0.25 "),
+    ("quarter", r"\b(?:[Aa]|[Oo]ne)[ -]quarter of (?!an? )", "25% of "),
+    ("quarter", r"\b[Tt]hree[ -]quarters of (?!an? )", "75% of "),
+]
+_RULES = [(sign, re.compile(pattern), meaning) for sign, pattern, meaning in _PLAINER]
+
+_SAID = r"(?:said|says?|told \w+|reported|announced|added|confirmed)"
+_SPEECH_SIGNS = ("said", "say", "told", "reported", "announced", "added", "confirmed", "according")
+_WHEN = r"(?: (?:on |late |early |last )*(?:\w+day|night|morning|evening))*"
+_TRAILING_ATTRIBUTION = re.compile(
+    rf""",["”']? (?:according to [^,]*|(?:[^ ,]+ ){{1,7}}{_SAID}{_WHEN}(?: in a statement)?)\W*$"""
+)
+# Neither "Karsten has reported 40 cases" nor "the number of confirmed cases" has a speaker.
+_LEADING_ATTRIBUTION = re.compile(
+    rf"((?:[^ ,]+ ){{1,7}}?)(?<! of )(?!(?:reported|confirmed) \d){_SAID}{_WHEN} (?:that )?"
+)
+_EARLIER_REPORT = re.compile(
+    r"(?:[\w']+ ){1,6}(?:had earlier|initially|originally|previously) "
+    r"(?:said|reported|estimated|put)"
+    r"|(?:Earlier|Initial|First) (?:reports|estimates)"
+)
+
+
+def plain(sentence: str) -> str:
+    for sign, pattern, meaning in _RULES:
+        if sign in sentence:
+            sentence = pattern.sub(meaning, sentence)
+    return sentence
+
+
+def without_speaker(text: str) -> tuple[str, str]:
+    """What is said, and who says it."""
+    if not any(map(text.__contains__, _SPEECH_SIGNS)):
+        return text, ""
+    if trailing := _TRAILING_ATTRIBUTION.search(text, max(0, len(text) - 100)):
+        return text[: trailing.start()], trailing[0]
+    leading = _LEADING_ATTRIBUTION.match(text)
+    if not leading or len(text) - leading.end() <= 20 or any(map(str.isdigit, leading[1])):
+        return text, ""
+    # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.
+    rest, speaker = text[leading.end() :], leading[1]
+    about_speaker = rest.startswith(("it ", "its ", "he ", "she ", "they "))
+    return (speaker if about_speaker else "that ") + rest, speaker
+
+
+def recalls_earlier_report(text: str) -> bool:
+    return _EARLIER_REPORT.match(text) is not None
