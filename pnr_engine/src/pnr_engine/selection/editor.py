@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, gist, relate
+from pnr_engine.facts import Relation, gist, has_figure, much_alike, relate
 from pnr_engine.options import Options
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Floats, Told
@@ -17,7 +17,7 @@ from pnr_engine.selection.memory import Memory
 from pnr_engine.selection.novelty import alike_in_old, judge
 from pnr_engine.selection.outlets import ALIKE_COSINE, count_outlets
 from pnr_engine.selection.recurrence import Recurrence
-from pnr_engine.selection.shortlist import MOST_ENTRIES, Entry, Shortlist
+from pnr_engine.selection.shortlist import LEADING_ENTRIES, MOST_ENTRIES, Entry, Shortlist
 from pnr_engine.selection.standalone import Grade
 from pnr_engine.selection.trimming import trim
 
@@ -85,7 +85,10 @@ class Editor:
     def _check_novelty(self, entries: list[Entry]) -> None:
         texts, language = [entry.text for entry in entries], self.options.language
         recalled = self.memory.recall(texts) if self.recipe.memory else [[] for _ in texts]
+        leading = self.shortlist.entries[:LEADING_ENTRIES]
         for entry, told in zip(entries, recalled, strict=True):
+            if told and entry not in leading and not has_figure(entry.text, entry.terms):
+                told = [one for one in told if much_alike(entry.terms, gist(one.text, language))]
             finding = self._judge(entry, told)
             # Recurrence is blind to signs, so it would take "-5" for the "5" that was told.
             only_sign = isinstance(finding, Told) and gist(finding.text, language) == entry.terms

@@ -52,17 +52,15 @@ class Recurrence:
             self._recur[edge_rows] = _among(fresh["mark"], known["mark"])
             sightings = known.tobytes() + fresh.tobytes()
             memory.shelf.write(key, sightings[-_KEPT_SIGHTINGS * _SIGHTING.itemsize :] or None)
-        _, groups, sizes = np.unique(corpus.fingerprints, return_inverse=True, return_counts=True)
-        self._has_twin = sizes[groups] > 1
 
     def verdict(self, row: int) -> Verdict | None:
         """Why a row of B is no news, if its recurrence says so."""
         corpus = self.corpus
         if self._recur[row]:
             return BOILERPLATE if corpus.position[row] and not self._on_story(row) else SEEN
-        if not self._has_twin[row]:
-            return None
         twins = (corpus.fingerprints == corpus.fingerprints[row]).nonzero()[0]
+        if len(twins) == 1:
+            return None
         own = twins[self._marks[twins] == self._marks[row]]
         # A lead that was never told gets another chance when a new outlet takes it up.
         if (own if corpus.position[row] == 0 else twins)[0] < corpus.old_count:

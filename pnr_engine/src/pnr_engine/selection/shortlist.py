@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, gist, may_relate, relate
+from pnr_engine.facts import Relation, gist, may_relate, much_alike, relate
 from pnr_engine.options import Options
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Told
@@ -17,6 +17,7 @@ from pnr_engine.text import Analysis, count_words
 from pnr_engine.text.terms import count_terms
 
 MOST_ENTRIES = 600
+LEADING_ENTRIES = 10  # the likeliest to be chosen, which are compared with more care
 _WELL_KNOWN_LEADS, _SEARCHED_LEADS = 2, 200
 _WORDINGS = 3  # of one statement, to give the budget a choice of lengths
 
@@ -94,12 +95,11 @@ class Shortlist:
             text = trim(sentence, article.sentences if position == 0 and language == "en" else ())
         if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
             return choice.TOO_LONG
-        terms = gist(text, language)
-        if not terms:
-            return choice.NO_CONTENT
         flaw = self._flaw(text, article, position) if self.recipe.standalone else None
         if flaw and flaw.grade is Grade.NEVER:
             return flaw.verdict
+        if not (terms := gist(text, language)):
+            return choice.NO_CONTENT
         words = count_words(text)
         if words > self.options.words:
             return choice.DID_NOT_FIT
@@ -134,9 +134,8 @@ class Shortlist:
     def _link(self, entry: Entry) -> Entry | None:
         """Tie an entry to those like it, or return one that makes it needless."""
         rivals, revisions = [], []
-        for other in self.entries:
-            if not may_relate(entry.terms, other.terms):
-                continue
+        alike = may_relate if len(self.entries) < LEADING_ENTRIES else much_alike
+        for other in [other for other in self.entries if alike(entry.terms, other.terms)]:
             is_first = (entry.time, entry.row) < (other.time, other.row)
             earlier, later = (entry, other) if is_first else (other, entry)
             relation = relate(later.text, earlier.text, self.options.language)

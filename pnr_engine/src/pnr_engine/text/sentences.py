@@ -25,7 +25,8 @@ def normalise_space(text: str) -> str:
 
 def split_paragraphs(text: str) -> list[str]:
     """The stretches between blank lines, each on one line."""
-    blocks = [text] if text.isprintable() else _BLANK_LINE.split(text)
+    has_breaks = "\n" in text or "\r" in text or "\u2029" in text
+    blocks = _BLANK_LINE.split(text) if has_breaks else [text]
     return list(filter(None, map(normalise_space, blocks)))
 
 
