@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 import tempfile
@@ -131,10 +132,10 @@ def _run_once(command):
         started, peak = time.perf_counter(), 0
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
         # Not ru_maxrss, in which a child inherits the size of this process.
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            peak = max(peak, peak_megabytes(process.pid))
-            time.sleep(0.005)
-        seconds, (_, status, usage) = time.perf_counter() - started, ended
+        with open(os.pidfd_open(process.pid), "rb") as ending:
+            while not select.select([ending], [], [], 0.05)[0]:
+                peak = max(peak, peak_megabytes(process.pid))
+        seconds, (_, status, usage) = time.perf_counter() - started, os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             errors.seek(0)
