@@ -1,10 +1,12 @@
 """One topic over 5,000 batches: the time of a close, and the size of the store."""
 
 import random
+from collections import defaultdict
 from contextlib import closing
 from statistics import median
 
 import redis
+from msgspec.structs import replace
 
 from benchmarks.speed.bench import START, Row, document, duration
 from pnr_service.adapters.backends import open_embedded
@@ -14,15 +16,17 @@ from pnr_service.worker.draining import drain
 from pnr_service.worker.observer import Observer
 
 BATCHES = 5000
+TIMED = 200
 CHECKPOINTS = (1500, 3000, BATCHES)
 
 
 class CloseTimes(Observer):
     def __init__(self):
-        self.seconds = []
+        self.seconds = defaultdict(list)
 
     def committed(self, work):
-        self.seconds += [closed.seconds for closed in work.closes]
+        for closed in work.closes:
+            self.seconds[closed.topic.name].append(closed.seconds)
 
 
 def hourly_documents(bench):
@@ -34,11 +38,23 @@ def hourly_documents(bench):
 
 def close_time(bench):
     """Nothing expires, so the memory of what was told holds all 5,000 batches."""
-    times = CloseTimes()
-    with bench.service(["news"], retain="9999d") as (backend, _):
-        publish(backend, hourly_documents(bench))
-        drain(backend, observer=times)
-    young, old = median(times.seconds[400:600]), median(times.seconds[-200:])
+    documents, times = hourly_documents(bench), CloseTimes()
+    # A young topic and an old one close batches in turn, so that a slow spell falls on both.
+    past, timed = documents[:-TIMED], documents[-TIMED:]
+    younger = [replace(one, topic="young") for one in past[-400:]]
+    # Not the same text, or the second would find it in the caches.
+    others = [
+        replace(one, topic="young", text=early.text)
+        for one, early in zip(timed, past, strict=False)
+    ]
+    pairs = [one for pair in zip(others, timed, strict=True) for one in pair]
+    with bench.service(["news", "young"], retain="9999d") as (backend, _):
+        publish(backend, past + younger)
+        drain(backend)
+        for start in range(0, len(pairs), 20):
+            publish(backend, pairs[start : start + 20])
+            drain(backend, observer=times)
+    young, old = median(times.seconds["young"]), median(times.seconds["news"])
     yield Row(
         "A close near batch 5,000",
         duration(old),

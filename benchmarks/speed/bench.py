@@ -132,7 +132,7 @@ def _run_once(command):
         started, peak = time.perf_counter(), 0
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
         # Not ru_maxrss, in which a child inherits the size of this process.
-        with open(os.pidfd_open(process.pid), "rb") as ending:
+        with os.fdopen(os.pidfd_open(process.pid), "rb") as ending:
             while not select.select([ending], [], [], 0.05)[0]:
                 peak = max(peak, peak_megabytes(process.pid))
         seconds, (_, status, usage) = time.perf_counter() - started, os.wait4(process.pid, 0)

@@ -50,11 +50,11 @@ def replay(bench):
 
 def batch_size(bench):
     def one_batch(sentences):
-        path = bench.write("batch.jsonl", bench.texts(sentences))
-        return run([*PNR, "replay", path, "--max-documents", "1000000"], 3)
+        path = bench.write(f"{sentences}.jsonl", bench.texts(sentences))
+        return lambda: run([*PNR, "replay", path, "--max-documents", "1000000"])
 
     # Start-up is taken off both, or it would hide growth.
-    empty, small, large = map(one_batch, (10, 20_000, 200_000))
+    empty, small, large = in_turn(*map(one_batch, (10, 20_000, 200_000)), rounds=5)
     small_seconds, large_seconds = small.seconds - empty.seconds, large.seconds - empty.seconds
     ratio = large_seconds / small_seconds
     yield Row(

@@ -77,6 +77,7 @@ class KafkaReader:
         self._known: list[Partition] = []
         self._discovered_at = float("-inf")
         self._cursors: dict[Partition, int] = {}
+        self._acknowledged: dict[Partition, int] = {}
 
     def poll(self, timeout_seconds: float) -> list[Fetch]:
         deadline = time.monotonic() + timeout_seconds
@@ -94,9 +95,10 @@ class KafkaReader:
 
     def relocate(self) -> None:
         self._cursors.clear()
+        self._acknowledged.clear()
 
     def acknowledge(self, positions: Mapping[Partition, int]) -> None:
-        if self._consumer is None or not positions:
+        if self._consumer is None or not positions or positions == self._acknowledged:
             return
         offsets = {TopicPartition(*p): OffsetAndMetadata(offset) for p, offset in positions.items()}
         try:
@@ -104,6 +106,7 @@ class KafkaReader:
                 self._consumer.commit(offsets, timeout_ms=CONNECT_TIMEOUT_MS)
             else:
                 self._admin.ask(lambda admin: admin.alter_group_offsets(self._group, offsets))
+            self._acknowledged = dict(positions)
         except (KafkaError, UnavailableError) as error:
             # Expected in a rebalance, and for a reader outside a group that has members.
             logger.debug("offsets were not committed: %s", error)

@@ -16,6 +16,7 @@ from pnr_service.worker.observer import Observer
 
 _POLL_SECONDS = 0.25
 _TIDY_SECONDS = 2.0
+_LAG_SECONDS = 7.0
 # A worker that alone is cut off from the store must not keep its partitions from the others.
 _GIVE_WAY_SECONDS = 10.0
 
@@ -60,13 +61,15 @@ class _Rounds:
 
     def restart(self) -> None:
         self._clock = ClockCloser(self._worker)
-        self._tidied_at = self._ticked_at = float("-inf")
+        self._tidied_at = self._measured_at = self._ticked_at = float("-inf")
         self._fresh, self._closes_waiting, self._has_acknowledged = True, False, False
 
     def next(self) -> None:
         worker = self._worker
         if time.monotonic() - self._tidied_at >= _TIDY_SECONDS:
             self._tidy()
+        if time.monotonic() - self._measured_at >= _LAG_SECONDS:
+            self._measure_lag()
         worked = worker.poll(0.0 if self._closes_waiting else _POLL_SECONDS)
         if worked and not self._has_acknowledged:
             # The group's offsets are the only sign, later, that an empty store was once full.
@@ -82,11 +85,15 @@ class _Rounds:
             self._worker.tidy()
 
     def _tidy(self) -> None:
-        worker, (log, store) = self._worker, self._worker.backend
-        worker.tidy(send_all=self._fresh)
+        store = self._worker.backend.store
+        self._worker.tidy(send_all=self._fresh)
         presence.announce(store, self._id, presence.Heartbeat(time.time(), self._pattern))
-        # Asking for the spans is also what notices a lost broker: a consumer waits in silence.
+        self._fresh, self._tidied_at = False, time.monotonic()
+
+    def _measure_lag(self) -> None:
+        """This is also what notices a lost broker: a consumer waits in silence."""
+        worker, (log, store) = self._worker, self._worker.backend
         spans, mine = log.spans(worker.selection), worker.reader.cursors()
         lag = positions.lag(store, {p: span for p, span in spans.items() if p in mine})
         worker.observer.measured_lag(sum(lag.values()))
-        self._fresh, self._tidied_at = False, time.monotonic()
+        self._measured_at = time.monotonic()
