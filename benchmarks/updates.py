@@ -33,7 +33,6 @@ PARTS = {
     "No weight for naming a day": {"dated_boost": 1.0},
     "No weight for revisions": {"revision_boost": 1.0},
     "By rank, with no knapsack": {"coverage": False},
-    "Word pairs only, no single words": {"word_weight": 0.0},
     "No trimming": {"trim": False},
     "No test of standing alone": {"standalone": False},
     "No learned boilerplate": {"boilerplate": False},

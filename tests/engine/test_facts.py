@@ -64,6 +64,10 @@ REPEATS = [
         "Norvale Rail unveiled a plan for night trains.",
         "Norvale Rail presented a plan for night trains.",
     ),
+    (
+        "The 6.1-magnitude Karsten earthquake killed as many as 90 people and wrecked 500 homes.",
+        "As many as 90 people have died as a result of the 6.1-magnitude Karsten earthquake.",
+    ),
     (FIRE, "Three people were injured in the warehouse fire at Port Selden, officials said."),
     (FIRE, "Officials said on Monday that three people were hurt in the Port Selden blaze."),
     (FIRE, "The Port Selden warehouse fire has left 3 people injured."),
@@ -175,6 +179,8 @@ NEWS = [
     ("Karsten have reached the cup semi-final.", "Karsten have reached the cup final."),
     ("Ida Voss leads Carl Denn in the count.", "Carl Denn leads Ida Voss in the count."),
     ("The bank may cut interest rates in May.", "The bank will cut interest rates in May."),
+    ("Nine further cases were confirmed in Karsten.", "There are 39 confirmed cases in Karsten."),
+    ("Norvale shares closed down 2% at 404 pence.", "Norvale shares closed up 3% at 421 pence."),
     ("Norvale Rail will cut 300 jobs.", "Eastline Freight will cut 450 jobs."),
     (
         "Norvale said it would cut 300 jobs next year.",

@@ -11,7 +11,6 @@ class Recipe:
     position_decay: float = 0.5  # the prior falls as (1 + position) to this power
     dated_boost: float = 2.0  # for a sentence that names a day, as reports of events do
     revision_boost: float = 2.0  # for a sentence that changes a published fact
-    word_weight: float = 0.2  # of a single word, beside a pair of words
     trim: bool = True
     standalone: bool = True
     boilerplate: bool = True

@@ -117,6 +117,8 @@ class _Pair:
         return bool(drops_denial) and 2 * len(self.added) > len(self.shared)
 
     def _is_another_event(self) -> bool:
+        if self.new.words >= lexicon.CLOSING_PRICE and self._has_new_figure():
+            return True
         return bool(lexicon.ANOTHER_EVENT & (self.new.words - self.old.words))
 
     def reverses(self) -> bool:
@@ -162,11 +164,13 @@ class _Pair:
             return False
         return not (new.names and old.names and lone_names & (new.places | old.places))
 
+    def _has_new_figure(self) -> bool:
+        known = self.old.figures
+        return any(not (f.former or any(equal(f, g) for g in known)) for f in self.new.figures)
+
     def adds_something(self) -> bool:
         new, old = self.new, self.old
-        if any(not (f.former or any(equal(f, g) for g in old.figures)) for f in new.figures):
-            return True
-        if self.added & lexicon.EVENTS or self._is_another_event():
+        if self._has_new_figure() or self.added & lexicon.EVENTS or self._is_another_event():
             return True
         if new.certainty > old.certainty and len(self.dropped) <= 1:
             return True

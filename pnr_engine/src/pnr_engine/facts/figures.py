@@ -14,7 +14,9 @@ _GREATEST_GROWTH = 100
 _BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
 _HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
-_EXTRA = re.compile(r"(?:extra|further|additional|another) #|# (?:more|new|other)\b|by # to\b")
+_EXTRA = re.compile(
+    r"(?:extra|further|additional|another) #|# (?:more|new|other|further|additional)\b|by # to\b"
+)
 _RATE = re.compile(r"\b(?:an?|per|each|every) (?:hour|day|week|month|year)\b|\bdaily")
 
 

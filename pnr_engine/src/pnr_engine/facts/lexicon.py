@@ -118,6 +118,7 @@ DISTINGUISHING = _stems(
     first second third fourth fifth sixth seventh eighth ninth tenth"""
 )
 ANOTHER_EVENT = frozenset(("another", "separate", "separately", "again", "unrelated", "second"))
+CLOSING_PRICE = frozenset(("shares", "closed"))  # each day has its own
 # A number after one of these is a name, not an amount.
 LABELLED = _stems(
     "platform gate berth route line junction flight unit reactor pier ward terminal highway aged"

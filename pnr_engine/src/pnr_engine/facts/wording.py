@@ -19,7 +19,7 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("es to", r"\b(?:refuses|declines) to\b", "not"),
     # As "us" it would be a stop word.
     ("U", r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)", "USA"),
-    ("(", r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,50}\)", ""),
+    ("(", r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,80}\)", ""),
     (" -", r"(?<=[a-z] )-(?=\d)", "minus "),
     ("−", r"−(?=\d)", "minus "),
     ("-final", r"(semi|quarter)-final", r"\1final"),
@@ -30,6 +30,9 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         (digits, rf"\b(his|her|its|their|the|a) {digits} (?!of|[A-Z])", rf"\1 {word} ")
         for digits, word in _ORDINALS.items()
     ),
+    # The World Bank is a name, and no scope.
+    ("World ", r"World (?=[A-Z])", "World"),
+    ("s m", r"\b[Aa]s m(?:any|uch) as (?=[\d$£€])", ""),
     ("lost ", r"lost (?:their lives|h(?:is|er) life)", "died"),
     (" off", r"call(?:ed|s)? off\b", "cancelled"),
     (" ahead", r"\b(?:go|goes|going) ahead\b", "not cancelled"),

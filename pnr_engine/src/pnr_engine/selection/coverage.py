@@ -1,4 +1,4 @@
-"""Spending the word budget on the words and word pairs that the batch's best sentences use most.
+"""Spending the word budget on the word pairs that the batch's best sentences use most.
 
 This is the knapsack of ICSISumm (Gillick and Favre, 2009) with ranks as weights. A beam search
 stands in for its integer program.
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.recipe import Recipe
 from pnr_engine.results import Floats
 from pnr_engine.text.pairs import Hashes
 from pnr_engine.text.terms import Indices, is_content
@@ -30,29 +29,19 @@ def promise(corpus: Corpus, ranks: Floats) -> Floats:
     return np.bincount(rows, weights, corpus.size) / np.maximum(corpus.text.lengths, _FEWEST_WORDS)
 
 
-def shared_weights(corpus: Corpus, ranks: Floats, spans: Sequence[range], recipe: Recipe) -> Floats:
-    """Entry (i, j) is the weight of the concepts that candidates i and j both hold.
+def shared_weights(corpus: Corpus, ranks: Floats, spans: Sequence[range]) -> Floats:
+    """Entry (i, j) is the weight of the pairs that candidates i and j both hold.
 
-    A candidate is a span of the corpus's words. A concept is a content word, or a pair of
-    neighbouring words of which at least one is.
+    A candidate is a span of the corpus's words. A pair of two stop words counts for nothing.
     """
-    terms = corpus.text.terms
     words = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     holder = np.arange(len(spans)).repeat([len(span) for span in spans])
-    content = is_content(terms[words])
+    content = is_content(corpus.text.terms[words])
     paired = ((holder[1:] == holder[:-1]) & (content[1:] | content[:-1])).nonzero()[0] + 1
-    pairs, pair_columns = np.unique(corpus.pairs[words[paired]], return_inverse=True)
-    singles, single_columns = np.unique(terms[words[content]], return_inverse=True)
-    holds = np.zeros((len(spans), len(pairs) + len(singles)))
-    holds[holder[paired], pair_columns] = 1.0
-    holds[holder[content], len(pairs) + single_columns] = 1.0
-
-    weights = np.concatenate(
-        (
-            _support(corpus, ranks, corpus.pairs, pairs),
-            _support(corpus, ranks, terms, singles) * recipe.word_weight,
-        )
-    )
+    pairs, columns = np.unique(corpus.pairs[words[paired]], return_inverse=True)
+    holds = np.zeros((len(spans), len(pairs)))
+    holds[holder[paired], columns] = 1.0
+    weights = _support(corpus, ranks, pairs)
     # Whole numbers add up exactly in any order, so that one subset always has one value.
     weights = np.ceil(weights * (2**20 / (weights.max(initial=0.0) or 1.0)))
     # Not BLAS: waking its threads costs far more than this product.
@@ -62,12 +51,12 @@ def shared_weights(corpus: Corpus, ranks: Floats, spans: Sequence[range], recipe
     return shared
 
 
-def _support(corpus: Corpus, ranks: Floats, found: Hashes, wanted: Hashes) -> Floats:
-    """For each wanted hash, the summed ranks of B's sentences that hold it."""
-    # Most of B's words are in no candidate. A sieve spares them the search.
+def _support(corpus: Corpus, ranks: Floats, wanted: Hashes) -> Floats:
+    """For each wanted pair, the summed ranks of B's sentences that hold it."""
+    # Most of B's pairs are in no candidate. A sieve spares them the search.
     sieve = np.zeros(_SIEVE_SIZE, np.bool_)
     sieve[wanted.astype(np.uint16)] = True
-    first = corpus.text.offsets[corpus.old_count]
+    found, first = corpus.pairs, corpus.text.offsets[corpus.old_count]
     words = first + sieve.take(found[first:].astype(np.uint16)).nonzero()[0]
     places = np.minimum(wanted.searchsorted(found[words]), len(wanted) - 1)
     credit = np.maximum(ranks[corpus.text.rows[words]], 0.0) * (wanted[places] == found[words])

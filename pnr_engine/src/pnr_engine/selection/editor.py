@@ -134,8 +134,7 @@ class Editor:
         )
 
     def _cover(self, entries: list[Entry], ranks: Floats) -> list[Entry]:
-        spans = [entry.span for entry in entries]
-        overlaps = shared_weights(self.corpus, ranks, spans, self.recipe)
+        overlaps = shared_weights(self.corpus, ranks, [entry.span for entry in entries])
         boosts = [self.recipe.revision_boost if entry.revises else 1.0 for entry in entries]
         index = {entry: at for at, entry in enumerate(entries)}
         clashes = np.zeros(overlaps.shape, np.bool_)
