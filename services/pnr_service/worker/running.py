@@ -14,7 +14,9 @@ from pnr_service.worker.clock import ClockCloser
 from pnr_service.worker.core import Worker
 from pnr_service.worker.observer import Observer
 
-_POLL_SECONDS = 0.25
+# A record ends the wait at once. A shorter one would only cost an idle worker CPU.
+_POLL_SECONDS = 1.0
+_TICK_SECONDS = 0.25
 _TIDY_SECONDS = 2.0
 _LAG_SECONDS = 7.0
 # A worker that alone is cut off from the store must not keep its partitions from the others.
@@ -75,7 +77,7 @@ class _Rounds:
             # The group's offsets are the only sign, later, that an empty store was once full.
             worker.reader.acknowledge(worker.reader.cursors())
             self._has_acknowledged = True
-        if self._closes_waiting or time.monotonic() - self._ticked_at >= _POLL_SECONDS:
+        if self._closes_waiting or time.monotonic() - self._ticked_at >= _TICK_SECONDS:
             self._closes_waiting = self._clock.tick(time.time())
             self._ticked_at = time.monotonic()
 
