@@ -22,7 +22,7 @@ from benchmarks.reporting import interval, print_table, read_lines
 from pnr_engine import METHODS, compose_update
 from pnr_engine.recipe import DEFAULT_RECIPE
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.stream.documents import decode_document
+from pnr_service.stream.documents import parse_document
 from pnr_service.worker.replaying import replay
 
 PARTS = {
@@ -45,8 +45,7 @@ class Stories:
         references = json.loads((folder / "references.json").read_text(encoding="utf-8"))
         self.queries, self.steps, self.scorer = references["queries"], references["steps"], scorer
         lines = [line for path in sorted(folder.glob("*.jsonl")) for line in read_lines(path)]
-        documents = (decode_document(json.dumps(line).encode()) for line in lines)
-        self.documents = sorted(documents, key=lambda document: document.published)
+        self.documents = sorted(map(parse_document, lines), key=lambda document: document.published)
         self.summaries = cache(self._summaries)
 
     def _summaries(self, method="pnr", queried=True, history=1, **recipe):

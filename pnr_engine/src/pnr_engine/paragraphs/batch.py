@@ -9,7 +9,7 @@ from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
 from pnr_engine.paragraphs.phrases import choose_phrases
 from pnr_engine.paragraphs.spelling import Speller
 from pnr_engine.text import Analysis, is_content
-from pnr_engine.text.terms import Indices, Terms
+from pnr_engine.text.terms import Indices, Terms, runs
 
 BATCH_KEYWORDS = 8
 _CANDIDATES = 40
@@ -36,8 +36,7 @@ def _candidates(
     # One sort groups the terms and keeps each one's positions in order.
     keys = np.sort(words[content].astype(np.int64) << 31 | content)
     positions, sorted_terms = keys & 0x7FFFFFFF, keys >> 31
-    edges = np.flatnonzero(np.concatenate([[True], sorted_terms[1:] != sorted_terms[:-1], [True]]))
-    firsts, counts = edges[:-1], edges[1:] - edges[:-1]
+    firsts, counts = runs(sorted_terms)
     depths = positions - np.repeat(starts[:-1], np.diff(starts))[positions]
     weights = np.add.reduceat(_HALF_WEIGHT_WORDS / (_HALF_WEIGHT_WORDS + depths), firsts)
 
@@ -51,4 +50,4 @@ def _candidates(
     scores[[term in fillers for term in terms.tolist()]] *= FILLER_WEIGHT
     order = np.lexsort((positions[firsts[best]], -scores))[:_CANDIDATES]
     for group in best[order].tolist():
-        yield positions[edges[group] : edges[group + 1]]
+        yield positions[firsts[group] : firsts[group] + counts[group]]

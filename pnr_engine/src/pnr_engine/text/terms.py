@@ -79,6 +79,14 @@ def is_content(terms: Terms) -> NDArray[np.bool_]:
     return (terms & 1).astype(np.bool_)
 
 
+def runs(ordered: NDArray[np.integer]) -> tuple[Indices, Indices]:
+    """Where each run of equal values begins, and its length."""
+    edge = np.ones(len(ordered) + 1, np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=edge[1:-1])
+    bounds = edge.nonzero()[0]
+    return bounds[:-1], bounds[1:] - bounds[:-1]
+
+
 class _PackedTerms(dict[bytes, bytes]):
     """The terms in each stretch between ASCII separators, worked out on first sight."""
 

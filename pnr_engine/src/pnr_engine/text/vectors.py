@@ -8,15 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from pnr_engine.text.analysis import Analysis
-from pnr_engine.text.terms import Indices, Terms, is_content
-
-
-def runs(ordered: NDArray[np.integer]) -> tuple[Indices, Indices]:
-    """Where each run of equal values begins, and its length."""
-    edge = np.ones(len(ordered) + 1, np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=edge[1:-1])
-    bounds = edge.nonzero()[0]
-    return bounds[:-1], bounds[1:] - bounds[:-1]
+from pnr_engine.text.terms import Terms, is_content, runs
 
 
 def times(matrix: Any, vector: NDArray[np.float64]) -> NDArray[np.float64]:
