@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pnr_engine.catchup import catch_up
+    from pnr_engine.comparison import compare
     from pnr_engine.compose import compose_update
+    from pnr_engine.memory.ledger import Reading, Series
+    from pnr_engine.memory.shelf import DictShelf, Shelf
+    from pnr_engine.memory.told import Memory
     from pnr_engine.options import LANGUAGES, METHODS, Options
     from pnr_engine.paragraphs import key_paragraphs
     from pnr_engine.ranking.solver import Solution, solve
     from pnr_engine.results import Article, Bulletin, Candidate, Sentence, Told, Update
-    from pnr_engine.selection.memory import Memory
-    from pnr_engine.selection.shelf import DictShelf, Shelf
     from pnr_engine.summarizer import UpdateSummarizer, summarize
     from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse, html_to_text
 
@@ -29,7 +31,9 @@ __all__ = [
     "DictShelf",
     "Memory",
     "Options",
+    "Reading",
     "Sentence",
+    "Series",
     "Shelf",
     "Solution",
     "Told",
@@ -37,6 +41,7 @@ __all__ = [
     "UpdateSummarizer",
     "analyse",
     "catch_up",
+    "compare",
     "compose_update",
     "html_to_text",
     "key_paragraphs",
@@ -46,13 +51,15 @@ __all__ = [
 
 _MODULES = {
     "catchup": ("catch_up",),
+    "comparison": ("compare",),
+    "memory.ledger": ("Reading", "Series"),
     "compose": ("compose_update",),
     "options": ("LANGUAGES", "METHODS", "Options"),
     "paragraphs": ("key_paragraphs",),
     "ranking.solver": ("Solution", "solve"),
     "results": ("Article", "Bulletin", "Candidate", "Sentence", "Told", "Update"),
-    "selection.memory": ("Memory",),
-    "selection.shelf": ("DictShelf", "Shelf"),
+    "memory.told": ("Memory",),
+    "memory.shelf": ("DictShelf", "Shelf"),
     "summarizer": ("UpdateSummarizer", "summarize"),
     "text": ("ANALYSER_VERSION", "Analysis", "analyse", "html_to_text"),
 }

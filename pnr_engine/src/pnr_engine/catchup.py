@@ -7,7 +7,9 @@ import numpy as np
 
 from pnr_engine.compose import report
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import outdated_figures, read_statement
+from pnr_engine.memory.outdated import find_outdated
+from pnr_engine.memory.shelf import DictShelf
+from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.ranking.methods import Start, reinforce
 from pnr_engine.ranking.prior import news_prior
@@ -15,8 +17,6 @@ from pnr_engine.recipe import Recipe
 from pnr_engine.results import Article, Bulletin, Sentence, Told, Update
 from pnr_engine.selection.choice import SUPERSEDED, Choice
 from pnr_engine.selection.editor import Editor
-from pnr_engine.selection.memory import Memory
-from pnr_engine.selection.shelf import DictShelf
 from pnr_engine.text import Analysis
 
 # Published sentences were screened once already.
@@ -41,7 +41,7 @@ def catch_up(known: Sequence[Bulletin], missed: Sequence[Bulletin], options: Opt
     memory = Memory(DictShelf(), options.language)
     editor = Editor(corpus, options, _RECIPE, memory, [bulletin.batch for bulletin in known])
     editor.shortlist.verdicts.update(
-        (first + index, SUPERSEDED) for index in _superseded(missed, options.language)
+        (first + index, SUPERSEDED) for index in find_outdated(missed, options.language)
     )
     editor.known_revisions = {
         first + index: told for index, told in enumerate(_as_known(missed)) if told
@@ -69,21 +69,3 @@ def _as_known(missed: Sequence[Bulletin]) -> list[Told | None]:
         origins[Told(batch, sentence.text)] = origin
         found.append(origin)
     return found
-
-
-def _superseded(missed: Sequence[Bulletin], language: str) -> list[int]:
-    """The sentences that a later one revises, and those that give a figure it replaced."""
-    revised: set[Told] = set()
-    outdated: set[tuple[float, str]] = set()
-    indices = []
-    for index, (batch, sentence) in reversed(list(enumerate(_flatten(missed)))):
-        figures = read_statement(sentence.text, language).figures if outdated else []
-        if Told(batch, sentence.text) in revised or any(
-            (figure.value, term) in outdated for figure in figures for term in figure.context
-        ):
-            indices.append(index)
-        if sentence.revises:
-            revised.add(sentence.revises)
-            for figure in outdated_figures(sentence.text, sentence.revises.text, language):
-                outdated.update((figure.value, term) for term in figure.context)
-    return indices

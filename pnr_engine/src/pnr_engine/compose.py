@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pnr_engine.corpus import Corpus
+from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce
 from pnr_engine.ranking.prior import news_prior
@@ -13,7 +14,6 @@ from pnr_engine.results import Article, Candidate, Floats, Sentence, Update
 from pnr_engine.selection.choice import LONGEST_SENTENCE_CHARACTERS, Choice
 from pnr_engine.selection.editor import Editor
 from pnr_engine.selection.greedy import by_rank, choose_greedily
-from pnr_engine.selection.memory import Memory
 from pnr_engine.text.terms import Indices
 
 EXPLAINED_CANDIDATES = 20

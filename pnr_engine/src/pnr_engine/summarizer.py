@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from pnr_engine.compose import compose_update
+from pnr_engine.memory.shelf import DictShelf
+from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats, Update
-from pnr_engine.selection.memory import Memory
-from pnr_engine.selection.shelf import DictShelf
 from pnr_engine.text import analyse, html_to_text, looks_like_html
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, gist, has_figure, much_alike, relate
+from pnr_engine.facts import Relation, gist, relate
+from pnr_engine.memory.novelty import Novelty, assess
+from pnr_engine.memory.shelf import DictShelf
+from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Floats, Told
@@ -13,11 +16,9 @@ from pnr_engine.selection import choice
 from pnr_engine.selection.choice import Choice, Pick, Verdict
 from pnr_engine.selection.coverage import best_subset, promise, shared_weights
 from pnr_engine.selection.greedy import by_rank
-from pnr_engine.selection.memory import Memory
-from pnr_engine.selection.novelty import alike_in_old, judge
 from pnr_engine.selection.outlets import ALIKE_COSINE, count_outlets
 from pnr_engine.selection.recurrence import Recurrence
-from pnr_engine.selection.shortlist import LEADING_ENTRIES, MOST_ENTRIES, Entry, Shortlist
+from pnr_engine.selection.shortlist import MOST_ENTRIES, Entry, Shortlist
 from pnr_engine.selection.standalone import Grade
 from pnr_engine.selection.trimming import trim
 
@@ -26,6 +27,8 @@ _ENOUGH_BUDGETS = 2  # and is extended if less than this turns out to be news
 _LEAST_WANTED_WORDS = 500
 _TOP_RANKED = 3  # always looked at, whatever their length
 _LATEST_REPORTS = 5
+_ALIKE_COSINE = 0.25
+_COMPARED_SENTENCES = 6
 
 
 class Editor:
@@ -84,12 +87,14 @@ class Editor:
 
     def _check_novelty(self, entries: list[Entry]) -> None:
         texts, language = [entry.text for entry in entries], self.options.language
-        recalled = self.memory.recall(texts) if self.recipe.memory else [[] for _ in texts]
-        leading = self.shortlist.entries[:LEADING_ENTRIES]
-        for entry, told in zip(entries, recalled, strict=True):
-            if told and entry not in leading and not has_figure(entry.text, entry.terms):
-                told = [one for one in told if much_alike(entry.terms, gist(one.text, language))]
-            finding = self._judge(entry, told)
+        memory = self.memory if self.recipe.memory else Memory(DictShelf(), language)
+        read = None
+        if (batches := self.told_in) is not None:
+            alike = (alike_in_old(self.corpus, entry.row) for entry in entries)
+            read = [[Told(batches[article], text) for article, text in own] for own in alike]
+        found = assess(texts, [entry.time for entry in entries], memory, read=read)
+        for entry, novelty in zip(entries, found, strict=True):
+            finding = self._judge(entry, novelty)
             # Recurrence is blind to signs, so it would take "-5" for the "5" that was told.
             only_sign = isinstance(finding, Told) and gist(finding.text, language) == entry.terms
             if self.recurrence and not (only_sign or isinstance(finding, Verdict)):
@@ -99,16 +104,14 @@ class Editor:
             else:
                 entry.revises = finding
 
-    def _judge(self, entry: Entry, told: list[Told]) -> Verdict | Told | None:
+    def _judge(self, entry: Entry, novelty: Novelty) -> Verdict | Told | None:
         language = self.options.language
         if entry.row in self.known_revisions:
             return self.known_revisions[entry.row]
-        if self.told_in is not None:
-            alike = alike_in_old(self.corpus, entry.row)
-            read = [Told(self.told_in[article], text) for article, text in alike]
-            return judge(entry.text, entry.time, read + told, language)
-        finding = judge(entry.text, entry.time, told, language)
-        if isinstance(finding, Told):
+        finding = novelty.told
+        if finding and novelty.kind != "revises":
+            return choice.told(finding.batch) if novelty.kind == "told" else choice.SUPERSEDED
+        if finding and self.told_in is None:
             # A figure that was on offer last time, and lost to the one that was told, is stale.
             for _, text in alike_in_old(self.corpus, entry.row):
                 if relate(entry.text, text, language) is Relation.REPEATS:
@@ -196,3 +199,13 @@ class Editor:
         for row, same in shortlist.stand_ins.items():
             verdicts[row] = choice.repeats(numbers[same]) if same in numbers else verdicts[same.row]
         return {row: verdicts[row] for row in sorted(verdicts, key=lambda row: (-ranks[row], row))}
+
+
+def alike_in_old(corpus: Corpus, row: int) -> list[tuple[int, str]]:
+    """The sentences of A that are most like a row, each with its article, newest first."""
+    cosines = corpus.vectors.similarities(row)[: corpus.old_count]
+    rows = (cosines > _ALIKE_COSINE).nonzero()[0]
+    nearest = sorted(
+        rows[cosines[rows].argsort(kind="stable")[-_COMPARED_SENTENCES:]], reverse=True
+    )
+    return [(int(corpus.article[row]), trim(corpus.text.sentences[row])) for row in nearest]

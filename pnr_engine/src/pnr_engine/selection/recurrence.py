@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from pnr_engine.corpus import Corpus
+from pnr_engine.memory.told import Memory
 from pnr_engine.selection.choice import BOILERPLATE, SEEN, Verdict
-from pnr_engine.selection.memory import Memory
 
 _KEYS = 32
 _EDGE_SENTENCES = 4

@@ -12,6 +12,7 @@ from operator import ne
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.figures import Figure, could_have_grown, equal, kinship
 from pnr_engine.facts.statement import Certainty, Statement, read_statement
+from pnr_engine.meaning import Meaning
 
 _REPEATED_SHARE = 0.7  # of the later sentence's terms
 _LOOSE_SHARE = 0.5  # of the shorter sentence's terms
@@ -26,7 +27,9 @@ class Relation(Enum):
     REVISES = "revises"
 
 
-def relate(later: str, earlier: str, language: str = "en") -> Relation:
+def relate(
+    later: str, earlier: str, language: str = "en", meaning: Meaning | None = None
+) -> Relation:
     """Whether `later` says again what `earlier` said, changes it, or says something else."""
     if later == earlier:
         return Relation.REPEATS
