@@ -3,13 +3,15 @@ FROM python:3.13-slim AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/pnr \
-    && /opt/pnr/bin/pip install --no-cache-dir --constraint requirements.lock .
+    && /opt/pnr/bin/pip install --no-cache-dir --constraint requirements.lock '.[meaning]'
+# The default model is in the image, since a container may have no network and no disk to write.
+RUN HF_HOME=/opt/pnr/models /opt/pnr/bin/python -c "import pnr_engine; pnr_engine.summarize([], model='default')"
 
 FROM python:3.13-slim
 # The embedded back end keeps its file under this home folder.
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/pnr pnr
 COPY --from=build /opt/pnr /opt/pnr
-ENV PATH=/opt/pnr/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/pnr/bin:$PATH PYTHONUNBUFFERED=1 HF_HOME=/opt/pnr/models
 USER 10001
 WORKDIR /var/lib/pnr
 EXPOSE 8400 9400

@@ -92,8 +92,9 @@ def test_demo_and_replay_work_once_installed(source, repository, environment, tm
 def test_the_lock_pins_every_requirement_to_a_version_that_fits():
     lines = (ROOT / "requirements.lock").read_text().splitlines()
     pins = [(pin.name, next(iter(pin.specifier)).version) for pin in map(Requirement, lines)]
-    wanted = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]
-    for requirement in map(Requirement, wanted):
+    extras = PROJECT["optional-dependencies"]
+    wanted = PROJECT["dependencies"] + extras["dev"] + extras["meaning"]
+    for requirement in map(Requirement, set(wanted) - {"pnr[meaning]"}):
         versions = [v for name, v in pins if name == canonicalize_name(requirement.name)]
         assert versions, f"{requirement} is not locked: run `make lock`"
         assert all(version in requirement.specifier for version in versions), requirement

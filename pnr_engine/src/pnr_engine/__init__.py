@@ -1,4 +1,4 @@
-"""Update summaries: text in, ranks and summaries out. No I/O.
+"""Update summaries: text in, ranks and summaries out. No I/O, but to load a model.
 
 Names load on first use, so that importing `pnr_engine.options` does not load numpy.
 """
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pnr_engine.catchup import catch_up
     from pnr_engine.comparison import compare
     from pnr_engine.compose import compose_update
+    from pnr_engine.meaning import Encoder, ModelError
     from pnr_engine.memory.ledger import Reading, Series
     from pnr_engine.memory.shelf import DictShelf, Shelf
     from pnr_engine.memory.told import Memory
@@ -29,7 +30,9 @@ __all__ = [
     "Bulletin",
     "Candidate",
     "DictShelf",
+    "Encoder",
     "Memory",
+    "ModelError",
     "Options",
     "Reading",
     "Sentence",
@@ -54,6 +57,7 @@ _MODULES = {
     "comparison": ("compare",),
     "memory.ledger": ("Reading", "Series"),
     "compose": ("compose_update",),
+    "meaning": ("Encoder", "ModelError"),
     "options": ("LANGUAGES", "METHODS", "Options"),
     "paragraphs": ("key_paragraphs",),
     "ranking.solver": ("Solution", "solve"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from pnr_engine.compose import report
 from pnr_engine.corpus import Corpus
+from pnr_engine.meaning import Encoder
 from pnr_engine.memory.outdated import find_outdated
 from pnr_engine.memory.shelf import DictShelf
 from pnr_engine.memory.told import Memory
@@ -23,7 +24,13 @@ from pnr_engine.text import Analysis
 _RECIPE = Recipe(trim=False, standalone=False, boilerplate=False, memory=False)
 
 
-def catch_up(known: Sequence[Bulletin], missed: Sequence[Bulletin], options: Options) -> Update:
+def catch_up(
+    known: Sequence[Bulletin],
+    missed: Sequence[Bulletin],
+    options: Options,
+    *,
+    encoder: Encoder | None = None,
+) -> Update:
     """Summarise `missed` for a reader of `known`, with the default method. Both come oldest first.
 
     The sentences come in the order of publication. Each one's `article` is its index among all the

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pnr_engine.corpus import Corpus
+from pnr_engine.meaning import Encoder
 from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce
@@ -29,6 +30,8 @@ def compose_update(
     new_ranks: Floats | None = None,
     told_in: Sequence[int] | None = None,
     recipe: Recipe = DEFAULT_RECIPE,
+    encoder: Encoder | None = None,
+    current_from: float | None = None,
 ) -> Update:
     """Summarise what `new` adds to `old` and to what `memory` holds. Articles come oldest first.
 

@@ -25,6 +25,8 @@ class Options:
     words: int = 100
     method: str = "pnr"
     language: str = "en"
+    strict: bool = False
+    """Print only sentences that bear on the query."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.query, str | None):
@@ -34,3 +36,7 @@ class Options:
         if self.method not in METHODS:
             raise ValueError(f"unknown method {self.method!r}: choose from {', '.join(METHODS)}")
         check_language(self.language)
+        if not isinstance(self.strict, bool):
+            raise ValueError(f"strict must be True or False, not {self.strict!r}")
+        if self.strict and not (self.query or "").strip():
+            raise ValueError("strict needs a query: it prints only what bears on one")

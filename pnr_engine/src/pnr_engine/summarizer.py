@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from pnr_engine.compose import compose_update
+from pnr_engine.meaning.loading import Model, load_encoder
 from pnr_engine.memory.shelf import DictShelf
 from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
@@ -20,12 +21,15 @@ def summarize(
     words: int = 100,
     method: str = "pnr",
     language: str = "en",
+    model: Model = None,
+    strict: bool = False,
 ) -> Update:
     """Summarise what the `new` documents add to the `old`. Each is plain text or HTML."""
-    options = Options(query, words, method, language)
+    options = Options(query, words, method, language, strict)
     memory = Memory(DictShelf(), language)
     articles, known = _read("new", new, language), _read("old", old, language)
-    return compose_update(articles, known, options, memory, told_in=[0] * len(known) or None)
+    told_in, encoder = [0] * len(known) or None, load_encoder(model)
+    return compose_update(articles, known, options, memory, told_in=told_in, encoder=encoder)
 
 
 class UpdateSummarizer:
@@ -41,10 +45,13 @@ class UpdateSummarizer:
         method: str = "pnr",
         language: str = "en",
         history: int = 1,
+        model: Model = None,
+        strict: bool = False,
     ) -> None:
         if not isinstance(history, int) or history < 1:
             raise ValueError(f"history must be a whole number above 0, not {history!r}")
-        self.options = Options(query, words, method, language)
+        self.options = Options(query, words, method, language, strict)
+        self._encoder = load_encoder(model)
         self.batches = 0
         self._memory = Memory(DictShelf(), language)
         self._earlier: deque[tuple[list[Article], Floats]] = deque(maxlen=history)
@@ -54,7 +61,9 @@ class UpdateSummarizer:
         new = _read("documents", documents, self.options.language)
         old = [article for articles, _ in self._earlier for article in articles]
         old_ranks = np.concatenate([np.zeros(0), *(ranks for _, ranks in self._earlier)])
-        update = compose_update(new, old, self.options, self._memory, old_ranks=old_ranks)
+        update = compose_update(
+            new, old, self.options, self._memory, old_ranks=old_ranks, encoder=self._encoder
+        )
         self.batches += 1
         self._memory.remember(self.batches, [sentence.text for sentence in update.sentences])
         if len(update.ranks):
