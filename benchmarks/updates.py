@@ -22,8 +22,8 @@ from benchmarks.reporting import interval, print_table, read_lines
 from pnr_engine import METHODS, compose_update
 from pnr_engine.recipe import DEFAULT_RECIPE
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.stream.documents import parse_document
-from pnr_service.worker.replaying import replay
+from pnr_service.model.documents import parse_document
+from pnr_service.runtime.replaying import replay
 
 PARTS = {
     "No graph (θ = 0)": {"theta": 0.0},
@@ -57,7 +57,7 @@ class Stories:
             settings |= {"query": query} if queried else {}
             documents = [document for document in self.documents if document.topic == topic]
             with (
-                mock.patch("pnr_service.state.ranking.compose_update", compose),
+                mock.patch("pnr_service.topics.ranking.compose_update", compose),
                 closing(open_embedded(None)) as scratch,
             ):
                 found += replay(scratch, documents, settings)

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from benchmarks.speed.bench import START, Row, document, duration
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.state.intake import publish
-from pnr_service.state.topics import configure
-from pnr_service.worker.draining import drain
-from pnr_service.worker.observer import Observer
+from pnr_service.runtime.draining import drain
+from pnr_service.runtime.observer import Observer
+from pnr_service.storage.headers import configure
+from pnr_service.storage.publishing import publish
 
 BATCHES = 5000
 TIMED = 200

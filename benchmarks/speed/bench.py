@@ -18,9 +18,9 @@ import psutil
 from pnr_engine import analyse
 from pnr_service.adapters.backends import open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from pnr_service.state.topics import change_settings
-from pnr_service.state.transaction import transact
-from pnr_service.stream.documents import Document, decode_document
+from pnr_service.model.documents import Document, decode_document
+from pnr_service.storage.headers import change_settings
+from pnr_service.storage.transaction import transact
 from tests.servers import Stack, unique_prefix
 
 PNR = [sys.executable, "-m", "pnr_service"]

@@ -20,9 +20,9 @@ from benchmarks.speed.bench import (
     wait_until,
 )
 from benchmarks.speed.processes import replay_all
-from pnr_service.ports import Selection
-from pnr_service.state import positions, presence
-from pnr_service.state.intake import publish
+from pnr_service.ports import StreamFilter
+from pnr_service.storage import positions, presence
+from pnr_service.storage.publishing import publish
 
 # Nothing may close by the clock while it is being measured.
 DAILY = {"window": "1d", "idle": "1d", "retain": "9999d"}
@@ -83,7 +83,7 @@ def seconds_to_work_through(bench, documents, worker_count, afterwards=lambda pr
         bench.service({one.topic for one in documents}, **DAILY) as (backend, flags),
         ExitStack() as stack,
     ):
-        store, selection = backend.store, Selection(backend.log.streams.documents)
+        store, selection = backend.store, StreamFilter(backend.log.streams.documents)
         started = [
             stack.enter_context(running([*PNR, "worker", *flags])) for _ in range(worker_count)
         ]

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from pnr_service.worker.metrics import Metrics
+from pnr_service.runtime.metrics import Metrics
 from tests.servers import ROOT
 
 RULES = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"][0]["rules"]

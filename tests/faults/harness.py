@@ -5,7 +5,7 @@ import signal
 import time
 from collections import Counter
 
-from pnr_service.state import positions
+from pnr_service.storage import positions
 from tests.faults.rig import SESSION_SECONDS, frozen
 from tests.faults.traps import STEPS
 

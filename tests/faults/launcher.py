@@ -14,10 +14,10 @@ _CONTEXT.set_forkserver_preload(
     [
         "pytest",
         "pnr_service.cli",
-        "pnr_service.adapters.kafka_log",
-        "pnr_service.adapters.redis_store",
-        "pnr_service.worker.running",
-        "pnr_service.worker.probes",
+        "pnr_service.adapters.kafka.log",
+        "pnr_service.adapters.redis.store",
+        "pnr_service.runtime.running",
+        "pnr_service.runtime.probes",
         "nltk",
     ]
 )

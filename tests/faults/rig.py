@@ -11,10 +11,10 @@ import redis
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Message, Selection
-from pnr_service.state import outbox, positions
-from pnr_service.state.topics import configure
-from pnr_service.worker.draining import close_open_batches
+from pnr_service.ports import Message, StreamFilter
+from pnr_service.runtime.draining import close_open_batches
+from pnr_service.storage import outbox, positions
+from pnr_service.storage.headers import configure
 from tests.faults import verdict
 from tests.faults.launcher import Program
 from tests.faults.traps import Traps
@@ -128,7 +128,7 @@ class Rig:
         return next(worker for worker in self.workers if worker.pid == pid)
 
     def spans(self):
-        return self.backend.log.spans(Selection(self.documents))
+        return self.backend.log.spans(StreamFilter(self.documents))
 
     def lag(self):
         return sum(positions.lag(self.backend.store, self.spans()).values())

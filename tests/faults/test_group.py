@@ -6,7 +6,7 @@ from contextlib import closing
 
 from kafka import KafkaProducer
 
-from pnr_service.state import outbox
+from pnr_service.storage import outbox
 from tests.faults import verdict
 from tests.faults.rig import PARTITIONS
 

@@ -10,10 +10,10 @@ from kafka import KafkaProducer, TopicPartition
 from kafka.admin import ConfigResource
 
 from pnr_service.adapters.config import KafkaConfig
-from pnr_service.adapters.kafka_log import KafkaLog
+from pnr_service.adapters.kafka.log import KafkaLog
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Message, Selection
-from pnr_service.state import outbox
+from pnr_service.ports import Message, StreamFilter
+from pnr_service.storage import outbox
 from tests.faults import verdict
 from tests.faults.probing import Probes
 from tests.faults.rig import eventually, frozen
@@ -106,7 +106,7 @@ def test_a_batch_that_unpacks_to_far_more_is_read_a_piece_at_a_time(rig, codec):
         return dict.fromkeys(partitions, 0)
 
     tracemalloc.start()
-    with closing(rig.backend.log.reader(Selection(rig.documents), from_start)) as reader:
+    with closing(rig.backend.log.reader(StreamFilter(rig.documents), from_start)) as reader:
         [fetch] = eventually(lambda: reader.poll(1.0), "the batch")
         peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -2,7 +2,7 @@
 
 import json
 
-from pnr_service.state.topics import read_topic
+from pnr_service.storage.headers import read_topic
 from tests.faults import verdict
 from tests.faults.probing import Probes
 from tests.servers import Stack

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Backend, Change
-from pnr_service.state.layout import OUTBOX, POSITIONS
+from pnr_service.storage.keys import OUTBOX, POSITIONS
 
 STEPS = (
     "after the read",

@@ -6,9 +6,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.ports import Message, Selection
-from pnr_service.state.topics import configure
-from pnr_service.worker.draining import close_open_batches, drain
+from pnr_service.ports import Message, StreamFilter
+from pnr_service.runtime.draining import close_open_batches, drain
+from pnr_service.storage.headers import configure
 from tests.faults.workload import SETTINGS
 
 
@@ -82,9 +82,9 @@ def _name(summary):
 
 
 def _values(log, stream):
-    spans, values = log.spans(Selection(stream)), []
+    spans, values = log.spans(StreamFilter(stream)), []
     starts = {partition: span.start for partition, span in spans.items()}
-    with closing(log.reader(Selection(stream), lambda _: starts)) as reader:
+    with closing(log.reader(StreamFilter(stream), lambda _: starts)) as reader:
         while any(starts[partition] < span.end for partition, span in spans.items()):
             for fetch in reader.poll(1.0):
                 values += [record.value for record in fetch.records]

@@ -1,13 +1,19 @@
 import os
 import subprocess
 import sys
-from contextlib import closing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 
+import httpx
 import pytest
 
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.web import serving
+from pnr_service.web.access import Access
 from tests.servers import unique_prefix
+from tests.service.website import Website
 
 
 class Installation:
@@ -97,3 +103,42 @@ def scratch():
     """An embedded back end, for rules that no adapter has a say in."""
     with closing(open_embedded(None)) as opened:
         yield opened
+
+
+@contextmanager
+def _running(backend, access, options):
+    stop = threading.Event()
+    with serving.listen("127.0.0.1", 0) as listener, ThreadPoolExecutor() as pool:
+        address = serving.address_of(listener)
+        server = pool.submit(serving.serve, backend, listener, access, stop, **options)
+        try:
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+                client.get("/healthz").raise_for_status()
+                yield client
+        finally:
+            stop.set()
+            server.result()
+
+
+@pytest.fixture
+def serve(scratch):
+    """Starts a real server in this process, by default with no worker, and gives its client."""
+    with ExitStack() as stack:
+
+        def start(backend=scratch, access=None, *, worker=False, feeds=False, **options):
+            options |= {"worker": worker, "feeds": feeds}
+            return stack.enter_context(_running(backend, access or Access(), options))
+
+        yield start
+
+
+@pytest.fixture
+def api(backend, serve):
+    """A client of each back end in turn."""
+    return serve(backend)
+
+
+@pytest.fixture
+def site():
+    with Website() as running:
+        yield running

@@ -3,11 +3,11 @@
 import json
 import time
 
+from pnr_service.model.messages import Summary
 from pnr_service.ports import Message
-from pnr_service.state.rejected import list_rejections
-from pnr_service.state.tail import Tail
-from pnr_service.stream.messages import Summary
-from pnr_service.worker.draining import close_open_batches, drain
+from pnr_service.runtime.draining import close_open_batches, drain
+from pnr_service.runtime.follower import Follower
+from pnr_service.runtime.rejected import list_rejections
 
 FIRE = "A warehouse fire closed the eastern half of Port Selden on Sunday night."
 FERRIES = "Ferries to the outer islands were cancelled because of the thick smoke."
@@ -55,7 +55,7 @@ def work(backend, *records, flush=False):
 
 
 def summaries(backend):
-    with Tail(backend.log, backend.log.streams.summaries, Summary, {}) as tail:
+    with Follower(backend.log, backend.log.streams.summaries, Summary, {}) as tail:
         return sorted(tail.to_end(), key=lambda summary: (summary.topic, summary.batch))
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
-from pnr_service.state.layout import check_format
+from pnr_service.storage.keys import check_format
 
 
 def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
     """The SQLite back end in a folder or, with none, a scratch one that is gone once closed."""
-    from pnr_service.adapters.sqlite_file import Database
-    from pnr_service.adapters.sqlite_log import SqliteLog
-    from pnr_service.adapters.sqlite_store import SqliteStore
+    from pnr_service.adapters.sqlite.database import Database
+    from pnr_service.adapters.sqlite.log import SqliteLog
+    from pnr_service.adapters.sqlite.store import SqliteStore
 
     check_prefix(prefix)
     database = Database(folder / f"{prefix}.sqlite3" if folder else None)
@@ -23,8 +23,8 @@ def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
 
 
 def open_servers(kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr") -> Backend:
-    from pnr_service.adapters.kafka_log import KafkaLog
-    from pnr_service.adapters.redis_store import RedisStore
+    from pnr_service.adapters.kafka.log import KafkaLog
+    from pnr_service.adapters.redis.store import RedisStore
 
     check_prefix(prefix)
     store = RedisStore(redis, prefix)

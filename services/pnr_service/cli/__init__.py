@@ -8,9 +8,10 @@ import sys
 import click
 
 from pnr_service.cli import (
+    explain,
     feed,
-    inquiry,
     paragraphs,
+    preview,
     publish,
     rejected,
     replay,
@@ -58,9 +59,9 @@ for _command in (
     worker.flush,
     topic.topic,
     status.status,
-    inquiry.preview,
-    inquiry.explain,
-    inquiry.catch_up,
+    preview.preview,
+    explain.explain,
+    preview.catch_up,
     rejected.rejected,
     feed.feed,
     serve.serve,

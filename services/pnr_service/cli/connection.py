@@ -12,8 +12,8 @@ from click.core import ParameterSource
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.cli.config import combined, secret, setting
+from pnr_service.model.settings import duration_seconds
 from pnr_service.ports import Backend
-from pnr_service.stream.settings import duration_seconds
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _SECURITY = click.Choice(["plaintext", "ssl", "sasl_plaintext", "sasl_ssl"], case_sensitive=False)

@@ -23,14 +23,14 @@ from pnr_service.cli.terminal import (
     warn,
 )
 from pnr_service.errors import BadInputError, NotFoundError, PnrError
+from pnr_service.model.dates import format_instant
+from pnr_service.model.documents import check_topic_name
 from pnr_service.ports import Backend
-from pnr_service.state import presence
-from pnr_service.state.feeds import FeedStatus, Subscription, list_feeds
-from pnr_service.stream.dates import format_instant
-from pnr_service.stream.documents import check_topic_name
+from pnr_service.storage import presence
+from pnr_service.storage.feeds import FeedStatus, Subscription, list_feeds
 
 if TYPE_CHECKING:
-    from pnr_service.sources.poller import PollResult
+    from pnr_service.ingest.feeds.poller import PollResult
 
 _NO_FEEDS = "There are no feeds yet. `pnr feed add TOPIC URL` adds one."
 
@@ -70,7 +70,7 @@ def add(
 
     Adding a feed again replaces the topic's options for it.
     """
-    from pnr_service.sources.subscriptions import FeedOptions, UnusableFeedError, add_feed
+    from pnr_service.ingest.feeds.subscriptions import FeedOptions, UnusableFeedError, add_feed
 
     try:
         added = add_feed(backend.store, topic, url, FeedOptions(**options), check=not no_check)
@@ -102,7 +102,7 @@ def list_command(backend: Backend, topic: str | None, output_format: Format) -> 
 @with_backend
 def remove(backend: Backend, names: tuple[str, ...]) -> None:
     """Take a feed from one topic, or from all. What it has sent stays."""
-    from pnr_service.sources.subscriptions import remove_feed
+    from pnr_service.ingest.feeds.subscriptions import remove_feed
 
     if len(names) > 2:
         raise click.UsageError("give a URL, or a topic and a URL")
@@ -121,9 +121,9 @@ def import_feeds(
     backend: Backend, file: BinaryIO, topic: str | None, encoding: str | None, **options: Any
 ) -> None:
     """Add the feeds of an OPML file, with its folders as topics. Fetches nothing."""
-    from pnr_service.sources.opml import parse_opml
-    from pnr_service.sources.records import MAX_BODY_BYTES
-    from pnr_service.sources.subscriptions import FeedOptions, add_feed
+    from pnr_service.ingest.feeds.opml import parse_opml
+    from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
+    from pnr_service.model.documents import MAX_BODY_BYTES
 
     checked, topic = FeedOptions(**options).checked(), topic and check_topic_name(topic)
     outlines = parse_opml(file.read(MAX_BODY_BYTES + 1), encoding)
@@ -163,7 +163,7 @@ def poll(
     log_format: str,
 ) -> None:
     """Poll all feeds, or those of some topics, once, and publish what is new."""
-    from pnr_service.sources.poller import Poller
+    from pnr_service.ingest.feeds.poller import Poller
 
     poller = Poller(backend, allow_private=allow_private)
     if follow:

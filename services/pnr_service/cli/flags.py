@@ -8,7 +8,7 @@ import click
 
 from pnr_engine.options import METHODS
 from pnr_service.cli.config import combined, setting
-from pnr_service.stream.settings import SETTING_NAMES, Settings
+from pnr_service.model.settings import SETTING_NAMES, Settings
 
 Format = Literal["text", "jsonl", "markdown"]
 

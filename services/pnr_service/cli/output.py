@@ -13,8 +13,8 @@ import msgspec
 
 from pnr_service.cli.flags import Format
 from pnr_service.cli.terminal import counted, inert_json, plain
-from pnr_service.stream.documents import outlet, safe_link
-from pnr_service.stream.messages import Period, Summary, SummarySentence
+from pnr_service.model.documents import outlet, safe_link
+from pnr_service.model.messages import Period, Summary, SummarySentence
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?= )")
 

@@ -14,12 +14,12 @@ from pnr_service.cli.output import markdown, print_json, wrapped
 from pnr_service.cli.reading import report_rejection
 from pnr_service.cli.terminal import REJECTED_EXIT, note, plain, progress, warn
 from pnr_service.errors import BadInputError, PnrError
-from pnr_service.stream.documents import check_topic_name
-from pnr_service.stream.messages import Rejection
+from pnr_service.model.documents import check_topic_name
+from pnr_service.model.messages import Rejection
 
 if TYPE_CHECKING:
     from pnr_engine.paragraphs import KeyParagraphs
-    from pnr_service.sources.records import Incoming
+    from pnr_service.ingest.files.records import Incoming
 
 _UNNAMED_TOPIC = "articles"
 
@@ -109,7 +109,7 @@ def wordnet() -> None:
 
 def _read(files: Sequence[str], topic: str, encoding: str) -> tuple[list["Incoming"], bool]:
     """The documents in file order, since dates play no part, and whether any was rejected."""
-    from pnr_service.sources.files import read_files
+    from pnr_service.ingest.files.reading import read_files
 
     found, rejected = [], False
     for outcome in read_files(files, check_topic_name(topic), encoding=encoding):

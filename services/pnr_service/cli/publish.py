@@ -12,10 +12,10 @@ from pnr_service.cli.output import brief_time, markdown, print_json
 from pnr_service.cli.reading import read_input
 from pnr_service.cli.terminal import REJECTED_EXIT, counted, plain, progress, warn
 from pnr_service.errors import BadDocumentError
+from pnr_service.model import rules
+from pnr_service.model.dates import format_instant
+from pnr_service.model.documents import Document
 from pnr_service.ports import Backend, Store
-from pnr_service.stream import rules
-from pnr_service.stream.dates import format_instant
-from pnr_service.stream.documents import Document
 
 _DOCUMENTS_PER_SEND = 1000
 _TOPICS_NAMED = 10
@@ -37,14 +37,14 @@ def publish(
     FILE is JSON Lines, JSON, CSV, a feed, a text or HTML file, a folder of these, or - for
     standard input.
     """
-    from pnr_service.state import intake, presence
+    from pnr_service.storage import presence, publishing
 
     documents, _, rejections = read_input(files, topic, encoding)
     with progress("published") as report:
         for start in range(0, len(documents), _DOCUMENTS_PER_SEND):
             report(start, len(documents))
-            intake.publish(backend, documents[start : start + _DOCUMENTS_PER_SEND])
-    intake.publish(backend, [], rejections)
+            publishing.publish(backend, documents[start : start + _DOCUMENTS_PER_SEND])
+    publishing.publish(backend, [], rejections)
 
     newest = {document.topic: document for document in documents}
     closes = {
@@ -65,8 +65,8 @@ def publish(
 
 
 def _closing_time(store: Store, newest: Document) -> str:
-    from pnr_service.state.topics import load_topic
-    from pnr_service.state.transaction import Transaction
+    from pnr_service.storage.headers import load_topic
+    from pnr_service.storage.transaction import Transaction
 
     topic, now = load_topic(Transaction(store), newest.topic), time.time()
     reached, settings = topic.progress, topic.settings

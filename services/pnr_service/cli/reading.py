@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pnr_service.cli.terminal import counted, note, progress, warn
-from pnr_service.stream.documents import Document, check_topic_name
-from pnr_service.stream.messages import Rejection
+from pnr_service.model.documents import Document, check_topic_name
+from pnr_service.model.messages import Rejection
 
 
 class Input(NamedTuple):
@@ -17,7 +17,7 @@ class Input(NamedTuple):
 
 
 def read_input(files: Sequence[str], topic: str | None, encoding: str) -> Input:
-    from pnr_service.sources.files import read_files
+    from pnr_service.ingest.files.reading import read_files
 
     found, rejections = [], []
     with progress("read") as report:

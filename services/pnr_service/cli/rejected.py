@@ -10,8 +10,8 @@ from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import brief_time, print_json, print_table
 from pnr_service.cli.terminal import REJECTED_EXIT, counted, note
 from pnr_service.errors import BadDocumentError, NotFoundError
+from pnr_service.model.messages import Rejection
 from pnr_service.ports import Backend
-from pnr_service.stream.messages import Rejection
 
 _SHORT_ID = 12
 
@@ -51,7 +51,7 @@ def retry(backend: Backend, ids: tuple[str, ...], topic: str | None) -> None:
 
     Use it once the cause is gone, as after raising --retain. What would still fail stays listed.
     """
-    from pnr_service.state.rejected import retry as retry_one
+    from pnr_service.runtime.rejected import retry as retry_one
 
     chosen = [
         one
@@ -74,6 +74,6 @@ def retry(backend: Backend, ids: tuple[str, ...], topic: str | None) -> None:
 
 
 def _rejections(backend: Backend) -> Iterator[Rejection]:
-    from pnr_service.state.rejected import list_rejections
+    from pnr_service.runtime.rejected import list_rejections
 
     return list_rejections(backend)

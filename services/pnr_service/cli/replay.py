@@ -11,7 +11,7 @@ from pnr_service.cli.output import print_summary
 from pnr_service.cli.reading import read_input, report_rejection
 from pnr_service.cli.serve import address_flags, serve_demo
 from pnr_service.cli.terminal import REJECTED_EXIT, note, progress
-from pnr_service.stream.messages import Rejection
+from pnr_service.model.messages import Rejection
 
 
 @click.command()
@@ -31,7 +31,7 @@ def replay(
     standard input.
     """
     documents, origins, rejections = read_input(files, topic, encoding)
-    from pnr_service.worker import replaying
+    from pnr_service.runtime import replaying
 
     def on_rejection(index: int, rejection: Rejection) -> None:
         rejections.append(rejection)
@@ -62,8 +62,8 @@ def demo(serve: bool, output_format: Format, **serving: Any) -> None:
         with closing(open_embedded(None)) as scratch:
             serve_demo(scratch, **serving)
         return
-    from pnr_service.sources.demo import DEMO_INTRODUCTION, DEMO_SETTINGS, demo_documents
-    from pnr_service.worker import replaying
+    from pnr_service.ingest.demo import DEMO_INTRODUCTION, DEMO_SETTINGS, demo_documents
+    from pnr_service.runtime import replaying
 
     with closing(open_embedded(None)) as scratch:
         summaries = replaying.replay(scratch, demo_documents(), DEMO_SETTINGS)

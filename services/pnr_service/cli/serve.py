@@ -15,7 +15,7 @@ from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
 
 if TYPE_CHECKING:
-    from pnr_service.monitor.access import Access
+    from pnr_service.web.access import Access
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def serve(
     configure_logging(log_format)
     access = _access(host, allow_host)
     stop = stop_on_signal()
-    from pnr_service.monitor import serving
+    from pnr_service.web import serving
 
     for concern in backend.store.concerns():
         logger.warning("%s", concern)
@@ -89,25 +89,25 @@ def serve(
 def serve_demo(scratch: Backend, host: str, port: int, allow_host: str, seconds: float) -> None:
     access = _access(host, allow_host)
     stop = stop_on_signal()
-    from pnr_service.monitor import serving
-    from pnr_service.monitor.demo import Story
-    from pnr_service.monitor.links import topic_link
+    from pnr_service.runtime.demo import DemoPlayer
+    from pnr_service.web import serving
+    from pnr_service.web.links import topic_link
 
-    story = Story(scratch, seconds)
+    player = DemoPlayer(scratch, seconds)
 
     def play(stop: threading.Event) -> None:
-        story.play(stop)
+        player.play(stop)
         if not stop.is_set():
             note("The story has ended. The dashboard stays up until Ctrl-C.")
 
     with serving.listen(host, port) as listener:
-        note(f"Open {serving.address_of(listener)}{topic_link(story.topic)}")
+        note(f"Open {serving.address_of(listener)}{topic_link(player.topic)}")
         note(f"Five days of news arrive over {seconds:g} seconds. Ctrl-C stops; nothing is kept.")
-        serving.serve(scratch, listener, access, stop, more_duties={"demo": play})
+        serving.serve(scratch, listener, access, stop, more_tasks={"demo": play})
 
 
 def _access(host: str, allow_host: str) -> "Access":
-    from pnr_service.monitor.access import Access, is_loopback, proxy_names
+    from pnr_service.web.access import Access, is_loopback, proxy_names
 
     token = (secret("token") or "").strip() or None
     if not token and not is_loopback(host):

@@ -13,7 +13,7 @@ from pnr_service.errors import NotFoundError
 from pnr_service.ports import Backend
 
 if TYPE_CHECKING:
-    from pnr_service.state.status import TopicStatus
+    from pnr_service.topics.status import TopicStatus
 
 _COLUMNS = (
     "topic",
@@ -32,7 +32,7 @@ _COLUMNS = (
 @with_backend
 def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> None:
     """Show each topic's open batch, last summary, lag and rejections."""
-    from pnr_service.state.status import service_status, warnings
+    from pnr_service.topics.status import service_status, warnings
 
     service = service_status(backend, time.time())
     topics = [topic for topic in service.topics if not names or topic.topic in names]

@@ -9,9 +9,9 @@ from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import print_summary
 from pnr_service.cli.terminal import note, stop_on_signal
 from pnr_service.errors import UnavailableError
+from pnr_service.model.documents import check_topic_name
+from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
-from pnr_service.stream.documents import check_topic_name
-from pnr_service.stream.messages import Summary
 
 
 @click.command()
@@ -24,8 +24,8 @@ def subscribe(
     backend: Backend, topics: tuple[str, ...], from_start: bool, follow: bool, output_format: Format
 ) -> None:
     """Print summaries as they come, each once."""
-    from pnr_service.state.tail import Tail
-    from pnr_service.worker.backoff import Backoff
+    from pnr_service.runtime.backoff import Backoff
+    from pnr_service.runtime.follower import Follower
 
     wanted = set(map(check_topic_name, topics))
 
@@ -35,9 +35,9 @@ def subscribe(
                 print_summary(summary, output_format)
 
     log = backend.log
-    with Tail(log, log.streams.summaries, Summary, {} if from_start else None) as tail:
+    with Follower(log, log.streams.summaries, Summary, {} if from_start else None) as follower:
         if not follow:
-            show(tail.to_end())
+            show(follower.to_end())
             if not from_start:
                 note("Nothing has come since now. --from-start prints the earlier summaries.")
             return
@@ -46,7 +46,7 @@ def subscribe(
         backoff = Backoff(stop)
         while not stop.is_set():
             try:
-                show(tail.poll(0.5))
+                show(follower.poll(0.5))
                 backoff.succeeded()
             except UnavailableError as error:
                 backoff.wait(error)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import click
 
-from pnr_service.stream.dates import format_instant
+from pnr_service.model.dates import format_instant
 
 REJECTED_EXIT = 3
 

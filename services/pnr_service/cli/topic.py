@@ -14,15 +14,15 @@ from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import print_json, print_table
 from pnr_service.cli.terminal import counted, note, warn
 from pnr_service.errors import BadInputError
-from pnr_service.ports import Backend, Selection
-from pnr_service.state import positions, topics
-from pnr_service.state.transaction import Transaction, transact
-from pnr_service.state.webhooks import list_webhooks, read_webhook
-from pnr_service.stream.dates import format_instant
-from pnr_service.stream.documents import check_topic_name
+from pnr_service.model.dates import format_instant
+from pnr_service.model.documents import check_topic_name
+from pnr_service.ports import Backend, StreamFilter
+from pnr_service.storage import headers, positions
+from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.storage.webhooks import list_webhooks, read_webhook
 
 if TYPE_CHECKING:
-    from pnr_service.state.records import Topic
+    from pnr_service.storage.records import Topic
 
 _LISTED = ("window", "words", "method", "language", "retain", "query")
 
@@ -74,11 +74,11 @@ def set_topic(
     asked = {field: value for field, value in changes.items() if not comes_from_file(field)}
 
     def decide(transaction: Transaction) -> tuple["Topic", str | None]:
-        exists = topics.find_topic(transaction, check_topic_name(name))
-        changed = topics.change_settings(transaction, name, asked if exists else changes)
+        exists = headers.find_topic(transaction, check_topic_name(name))
+        changed = headers.change_settings(transaction, name, asked if exists else changes)
         if not (webhook or new_webhook_secret):
             return changed, None
-        from pnr_service.monitor.webhooks.targets import change_webhook, new_secret
+        from pnr_service.delivery.webhooks.targets import change_webhook, new_secret
 
         made = new_secret() if new_webhook_secret else None
         given = made or secret("webhook_secret")
@@ -96,7 +96,7 @@ def set_topic(
 @with_backend
 def show(backend: Backend, name: str, output_format: Format) -> None:
     """Print a topic's settings."""
-    _print_settings(backend, topics.require_topic(Transaction(backend.store), name), output_format)
+    _print_settings(backend, headers.require_topic(Transaction(backend.store), name), output_format)
 
 
 @topic.command("list")
@@ -104,7 +104,7 @@ def show(backend: Backend, name: str, output_format: Format) -> None:
 @with_backend
 def list_topics(backend: Backend, output_format: Format) -> None:
     """Print every topic with its main settings."""
-    found = _settings(backend, topics.list_topics(backend.store))
+    found = _settings(backend, headers.list_topics(backend.store))
     if not found:
         note("There are no topics yet. `pnr topic set` makes one, as does reading a document.")
     elif output_format == "jsonl":
@@ -124,9 +124,9 @@ def delete(backend: Backend, name: str) -> None:
 
     Only its last batch number is kept. Summaries that were sent stay in Kafka.
     """
-    topics.delete_topic(backend, name)
+    headers.delete_topic(backend, name)
     note(f"Deleted {name}.")
-    spans = backend.log.spans(Selection(backend.log.streams.documents))
+    spans = backend.log.spans(StreamFilter(backend.log.streams.documents))
     if waiting := sum(positions.lag(backend.store, spans).values()):
         warn(f"the log holds {counted(waiting, 'unread document')}; one for {name} will restart it")
 
@@ -141,8 +141,8 @@ def export(backend: Backend, names: Sequence[str]) -> None:
     A webhook's signing secret is left out, and so is any secret in its URL.
     """
     transaction = Transaction(backend.store)
-    chosen = [topics.require_topic(transaction, name) for name in names]
-    for settings in _settings(backend, chosen or topics.list_topics(backend.store)):
+    chosen = [headers.require_topic(transaction, name) for name in names]
+    for settings in _settings(backend, chosen or headers.list_topics(backend.store)):
         print_json(settings)
 
 
@@ -160,7 +160,7 @@ def import_topics(backend: Backend, file: BinaryIO) -> None:
                 if not isinstance(entry, dict) or not isinstance(entry.get("topic"), str):
                     raise BadInputError('each entry must be an object with a "topic"')
                 changes = {k: v for k, v in entry.items() if k not in ("topic", "webhook")}
-                changed = topics.change_settings(transaction, entry["topic"], changes)
+                changed = headers.change_settings(transaction, entry["topic"], changes)
                 if "webhook" in entry:
                     remarks += _import_webhook(transaction, changed, entry["webhook"])
             except BadInputError as error:
@@ -176,7 +176,7 @@ def _import_webhook(
     transaction: Transaction, one: "Topic", given: object
 ) -> list[Callable[[], None]]:
     """Returns what to tell the user once the import has been committed."""
-    from pnr_service.monitor.webhooks.targets import HiddenUrlError, as_changes, change_webhook
+    from pnr_service.delivery.webhooks.targets import HiddenUrlError, as_changes, change_webhook
 
     try:
         made = change_webhook(transaction, one, as_changes(given), secret("webhook_secret"))

@@ -21,7 +21,7 @@ from pnr_service.cli.terminal import (
 from pnr_service.ports import Backend
 
 if TYPE_CHECKING:
-    from pnr_service.state.positions import Recovery
+    from pnr_service.storage.positions import Recovery
 
 logger = logging.getLogger(__name__)
 
@@ -64,10 +64,10 @@ def worker(
     recovery: Recovery | None = "rebuild" if rebuild else "resume" if resume else None
     configure_logging(log_format)
     stop = stop_on_signal()
-    from pnr_service.monitor.webhooks.delivery import Courier, delivering
-    from pnr_service.worker import draining, running
-    from pnr_service.worker.metrics import Metrics
-    from pnr_service.worker.probes import serving_probes
+    from pnr_service.delivery.webhooks.sender import WebhookSender, delivering
+    from pnr_service.runtime import draining, running
+    from pnr_service.runtime.metrics import Metrics
+    from pnr_service.runtime.probes import serving_probes
 
     for concern in backend.store.concerns():
         logger.warning("%s", concern)
@@ -94,7 +94,7 @@ def worker(
             raise SystemExit(1)
         if then_flush:
             draining.close_open_batches(backend, observer=metrics)
-        Courier(backend.store).deliver_due(stop)
+        WebhookSender(backend.store).deliver_due(stop)
     if metrics.registry.get_sample_value("pnr_rejections_total"):
         raise SystemExit(REJECTED_EXIT)
 
@@ -108,7 +108,7 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
 
     Everything published before is taken in first. No worker has to be running.
     """
-    from pnr_service.worker import draining
+    from pnr_service.runtime import draining
 
     with progress("took in") as report:
         summaries = draining.flush(backend, topics, report)

@@ -1,0 +1,1 @@
+"""The log and the store in one SQLite file."""

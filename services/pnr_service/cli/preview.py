@@ -1,0 +1,52 @@
+"""`pnr preview` and `pnr catch-up`: summaries that are not published."""
+
+import time
+
+import click
+
+from pnr_service.cli.connection import with_backend
+from pnr_service.cli.flags import Format, format_flag
+from pnr_service.cli.output import print_summary
+from pnr_service.cli.terminal import note, progress
+from pnr_service.model.catching_up import parse_since
+from pnr_service.ports import Backend
+
+
+@click.command()
+@click.argument("topic")
+@format_flag
+@with_backend
+def preview(backend: Backend, topic: str, output_format: Format) -> None:
+    """Summarise a topic's open batch so far, without closing it."""
+    from pnr_service.topics.preview import preview_open_batch
+
+    _take_in_if_unattended(backend)
+    found = preview_open_batch(backend.store, topic)
+    if found is None:
+        note(f"{topic} has no open batch.")
+        return
+    print_summary(found.summary, output_format, f"preview of batch {found.summary.batch}")
+
+
+@click.command("catch-up")
+@click.argument("topic")
+@click.option("--since", required=True, metavar="TIME", help="A date, or a time ago such as 2d.")
+@format_flag
+@with_backend
+def catch_up(backend: Backend, topic: str, since: str, output_format: Format) -> None:
+    """Summarise all that came since a time, for a reader who knew the rest."""
+    from pnr_service.topics.catch_up import summarise_missed
+
+    instant = parse_since(since, time.time())
+    _take_in_if_unattended(backend)
+    print_summary(summarise_missed(backend.store, topic, since=instant), output_format, "catch-up")
+
+
+def _take_in_if_unattended(backend: Backend) -> None:
+    """With no worker running, what was just published would otherwise be missing."""
+    from pnr_service.runtime.draining import settle
+    from pnr_service.storage.presence import live_workers
+
+    if not live_workers(backend.store, time.time()):
+        with progress("took in") as report:
+            settle(backend, report)

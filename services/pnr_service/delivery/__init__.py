@@ -1,0 +1,1 @@
+"""Sending summaries to their readers."""

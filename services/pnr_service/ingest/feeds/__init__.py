@@ -1,0 +1,1 @@
+"""Subscribing to feeds, and polling them."""

@@ -1,0 +1,155 @@
+"""Adding and removing feeds, one at a time or from an OPML file."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pnr_service.errors import BadInputError, NotFoundError
+from pnr_service.ingest.feeds.fetching import fetch_feed
+from pnr_service.ingest.feeds.fresh_entries import Matcher
+from pnr_service.ingest.files.syndication import MAX_TITLE_CHARACTERS
+from pnr_service.model.documents import check_topic_name
+from pnr_service.model.settings import DAY_SECONDS, duration_seconds
+from pnr_service.net.client import FetchError, WebClient, check_url
+from pnr_service.ports import Store
+from pnr_service.storage import feeds
+from pnr_service.storage.feeds import Feed, FeedStatus, Subscription
+from pnr_service.storage.headers import configure
+from pnr_service.storage.transaction import Transaction, transact
+
+# Someone is waiting for the answer.
+CHECK_SECONDS = 10.0
+_LONGEST_INTERVAL_DAYS = 30
+
+
+class UnusableFeedError(BadInputError):
+    """The check fetched something that is no feed, or was refused."""
+
+
+class FeedOptions(NamedTuple):
+    match: str | None = None
+    full_text: bool = False
+    backfill: bool = False
+    allow_private: bool = False
+    # A duration such as "15m". None keeps a known feed's interval.
+    every: str | None = None
+
+    def checked(self) -> "FeedOptions":
+        match = " ".join((self.match or "").encode(errors="replace").decode().split()) or None
+        if match:
+            Matcher(match)
+        longest_seconds = _LONGEST_INTERVAL_DAYS * DAY_SECONDS
+        if self.every and not 1 <= duration_seconds(self.every) <= longest_seconds:
+            raise BadInputError(f"every must be between 1s and {_LONGEST_INTERVAL_DAYS}d")
+        return self._replace(match=match)
+
+
+class Added(NamedTuple):
+    feed: FeedStatus
+    # How many entries the check found, or why it found none.
+    entries: int | None = None
+    warning: str | None = None
+
+
+def add_feed(
+    store: Store,
+    topic: str,
+    url: str,
+    options: FeedOptions | None = None,
+    *,
+    check: bool = True,
+    title: str | None = None,
+    client: WebClient | None = None,
+) -> Added:
+    """Subscribe a topic, creating it if need be. Adding again changes the options.
+
+    `check` fetches the feed first, and raises `UnusableFeedError` if it cannot work as it is
+    given. A server that is merely down only earns a warning.
+    """
+    topic, url = check_topic_name(topic), _feed_url(url)
+    options = (options or FeedOptions()).checked()
+    known = feeds.read_feed(store, feeds.feed_id(url))
+    subscription = Subscription(
+        topic=topic, match=options.match, full_text=options.full_text, backfill=options.backfill
+    )
+    feed = Feed(
+        url=url,
+        subscriptions=(subscription,),
+        allow_private=options.allow_private,
+        title=(title or "")[:MAX_TITLE_CHARACTERS] or None,
+    )
+    if options.every:
+        feed = replace(feed, interval_seconds=duration_seconds(options.every))
+    entries = warning = None
+    # One fetch serves all of a feed's topics, so a working feed needs no second check.
+    if check and not (known and known.last_success and not known.failures):
+        client = client or WebClient(deadline_seconds=CHECK_SECONDS)
+        if options.allow_private or (known and known.allow_private):
+            client = dataclasses.replace(client, allow_private=True)
+        feed, entries, warning = _check(feed, client)
+    configure(store, topic, {})
+    stored = transact(
+        store,
+        lambda transaction: feeds.subscribe(transaction, feed, keep_interval=not options.every),
+    )
+    return Added(feeds.status_of(stored), entries, warning)
+
+
+def remove_feed(store: Store, topic: str | None, feed: str) -> FeedStatus:
+    """Unsubscribe one topic, or all with None. `feed` is an id, or a URL as given or as listed.
+
+    Returns the feed with just the subscriptions that were removed.
+    """
+    found = _find(feeds.read_feeds(store), feed.strip(), topic)
+    removed = tuple(each for each in found.subscriptions if topic in (None, each.topic))
+
+    def decide(transaction: Transaction) -> None:
+        for subscription in removed:
+            feeds.unsubscribe(transaction, found.id, subscription.topic)
+
+    transact(store, decide)
+    return feeds.status_of(replace(found, subscriptions=removed))
+
+
+def _feed_url(url: str) -> str:
+    # Browsers and podcast directories hand out feed://host/path and feed:https://host/path.
+    url = re.sub(r"(?i)^feed:(?=http)", "", url.strip())
+    return check_url(re.sub(r"(?i)^feed://", "http://", url))
+
+
+def _check(feed: Feed, client: WebClient) -> tuple[Feed, int | None, str | None]:
+    try:
+        fetched = fetch_feed(client, feed.url)
+    except FetchError as error:
+        if error.lasting:
+            shown = feeds.hide_credentials(feed.url)
+            raise UnusableFeedError(f"cannot add {shown}: {error}") from None
+        return feed, None, str(error)
+    assert fetched.feed, "only a conditional request can find a feed unchanged"
+    location = fetched.location if fetched.location != feed.url else None
+    feed = replace(feed, title=fetched.feed.title or None, location=location)
+    return feed, len(fetched.feed.entries), None
+
+
+def _find(stored: Sequence[Feed], name: str, topic: str | None) -> Feed:
+    try:
+        url = _feed_url(name)
+    except BadInputError:
+        url = name
+    served = [
+        feed for feed in stored if any(topic in (None, each.topic) for each in feed.subscriptions)
+    ]
+    found = [feed for feed in served if url in (feed.id, feed.url)] or [
+        feed for feed in served if name == feeds.hide_credentials(feed.url) or url == feed.location
+    ]
+    shown = feeds.hide_credentials(name)
+    if not found:
+        where = f"the topic {topic!r} has" if topic else "there is"
+        raise NotFoundError(f"{where} no feed {shown}; `pnr feed list` shows them all")
+    if len(found) > 1:
+        ids = ", ".join(sorted(feed.id for feed in found))
+        raise BadInputError(f"several feeds are listed as {shown}; name one by its id: {ids}")
+    return found[0]

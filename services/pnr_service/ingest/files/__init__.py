@@ -1,0 +1,1 @@
+"""Reading documents from each format of file."""

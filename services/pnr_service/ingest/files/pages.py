@@ -1,0 +1,75 @@
+"""Web pages: their main text, their metadata, and the feeds that they advertise."""
+
+import re
+import warnings
+from html import unescape
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pnr_engine.text import html_to_text
+from pnr_service.errors import BadInputError
+from pnr_service.model.dates import parse_instant
+from pnr_service.model.documents import safe_link
+
+# trafilatura tries to import a proxy module that it has no use for here.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
+
+# Main-text extraction grows faster than its input, and no article has this many.
+_MOST_TAGS = 20_000
+_FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/feed+json"}
+_HEAD_TAG = re.compile(r"""<(?:meta|link)\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>""", re.IGNORECASE)
+_TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
+_SITE_LAYOUT = re.compile(r"<(?:nav|aside|footer|main)[\s>]", re.IGNORECASE)
+
+
+def page_fields(html: str) -> dict[str, str]:
+    """A saved page as a document's fields. Only a page with a site around it is trimmed."""
+    tags = _head_tags(html)
+    named = {tag.get("property") or tag.get("name"): tag.get("content", "") for tag in tags}
+    canonical = next((tag.get("href") for tag in tags if tag.get("rel") == "canonical"), None)
+    title = _TITLE.search(html)
+    return {
+        "title": named.get("og:title") or (unescape(title[1][:2000]) if title else ""),
+        "text": (_SITE_LAYOUT.search(html) and main_text(html)) or html_to_text(html),
+        "url": safe_link(canonical) or safe_link(named.get("og:url")) or "",
+        "source": named.get("og:site_name", ""),
+        "published": readable_date(named.get("article:published_time"), named.get("date")),
+    }
+
+
+def main_text(html: str | bytes) -> str:
+    """The article without the site around it, or "" if none is found."""
+    import trafilatura
+
+    if (html.count("<") if isinstance(html, str) else html.count(b"<")) > 2 * _MOST_TAGS:
+        return ""
+    text = trafilatura.extract(html, include_comments=False, include_tables=False) or ""
+    return "\n\n".join(line for line in text.splitlines() if line.strip())
+
+
+def advertised_feed(html: str) -> str | None:
+    """The first feed that a page links to, which by custom is its main one."""
+    for tag in _head_tags(html):
+        is_alternate = "alternate" in tag.get("rel", "").lower().split()
+        media_type = tag.get("type", "").partition(";")[0].strip().lower()
+        if is_alternate and media_type in _FEED_TYPES and tag.get("href"):
+            return tag["href"]
+    return None
+
+
+def readable_date(*candidates: object) -> str:
+    """The first date that can be read. Metadata is not worth losing a document over."""
+    for candidate in filter(None, candidates):
+        try:
+            parse_instant(candidate)
+        except BadInputError:
+            continue
+        return str(candidate)
+    return ""
+
+
+def _head_tags(html: str) -> list[dict[str, str]]:
+    # Building the whole tree would take quadratic time on deep nesting.
+    tags = "".join([tag for tag in _HEAD_TAG.findall(html)[:1000] if len(tag) < 10_000])
+    nodes = LexborHTMLParser(tags.encode(errors="replace")).css("meta, link")
+    return [{name: value or "" for name, value in node.attributes.items()} for node in nodes]

@@ -1,0 +1,118 @@
+"""Turning the engine's choice into a summary message and its explanation."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from pnr_service.model.dates import format_instant
+from pnr_service.model.messages import (
+    MAX_SUMMARY_BYTES,
+    ClosedBy,
+    Counts,
+    Period,
+    Revised,
+    Summary,
+    SummarySentence,
+)
+from pnr_service.model.windows import Window
+
+if TYPE_CHECKING:
+    from pnr_engine import Sentence, Update
+
+
+class Citation(msgspec.Struct, frozen=True, array_like=True):
+    """What a summary says about the document that a sentence came from."""
+
+    id: str
+    url: str | None
+    source: str | None
+    published: str
+
+
+class Heading(msgspec.Struct, frozen=True, kw_only=True):
+    topic: str
+    batch: int
+    closed_by: ClosedBy | None
+    window: Window
+    method: str
+    query: str | None
+    counts: Counts
+
+
+class ExplainedCandidate(msgspec.Struct, frozen=True):
+    """A leading candidate. Its rank is its prior, plus its gain from B, less its loss from A."""
+
+    text: str
+    document: str
+    source: str | None
+    prior: float
+    gain: float
+    loss: float
+    rank: float
+    verdict: str
+    reason: str
+
+
+def period(window: Window) -> Period:
+    return Period(format_instant(window.start), format_instant(window.end))
+
+
+def compose_summary(
+    heading: Heading, update: "Update", citations: Sequence[Citation], keywords: list[str]
+) -> Summary:
+    sentences = [_cite(sentence, citations[sentence.article]) for sentence in update.sentences]
+    summary = Summary(
+        topic=heading.topic,
+        batch=heading.batch,
+        status="update" if sentences else "nothing_new",
+        closed_by=heading.closed_by,
+        window=period(heading.window),
+        method=heading.method,
+        query=heading.query,
+        text=update.text,
+        sentences=sentences,
+        keywords=keywords,
+        counts=heading.counts,
+    )
+    # A message that the broker refuses would hold up its topic for good.
+    while summary.sentences and len(msgspec.json.encode(summary)) > MAX_SUMMARY_BYTES:
+        kept = summary.sentences[: len(summary.sentences) * 3 // 4]
+        summary = replace(summary, sentences=kept, text=" ".join(s.text for s in kept))
+    return summary.sealed()
+
+
+def explain_candidates(update: "Update", citations: Sequence[Citation]) -> list[ExplainedCandidate]:
+    return [
+        ExplainedCandidate(
+            text=candidate.text,
+            document=citations[candidate.article].id,
+            source=citations[candidate.article].source,
+            prior=_rounded(candidate.prior),
+            gain=_rounded(candidate.gain),
+            loss=_rounded(candidate.loss),
+            rank=_rounded(candidate.rank),
+            verdict=candidate.verdict,
+            reason=candidate.reason,
+        )
+        for candidate in update.candidates
+    ]
+
+
+def _cite(sentence: "Sentence", citation: Citation) -> SummarySentence:
+    revises = sentence.revises
+    return SummarySentence(
+        text=sentence.text,
+        document=citation.id,
+        url=citation.url,
+        source=citation.source,
+        published=citation.published,
+        score=float(sentence.score),
+        sources=sentence.sources,
+        revises=Revised(revises.batch, revises.text) if revises else None,
+    )
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

@@ -1,1 +1,0 @@
-"""`pnr serve`: the dashboard, the API, events, Atom and webhooks."""

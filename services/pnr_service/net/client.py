@@ -1,0 +1,222 @@
+"""The one HTTP client for URLs that users and feeds supply."""
+
+import base64
+import re
+import ssl
+import time
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from email.message import EmailMessage
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple
+
+import httpcore
+import httpx
+
+from pnr_service.errors import BadInputError
+from pnr_service.model.dates import parse_instant
+from pnr_service.model.documents import MAX_BODY_BYTES, MAX_LABEL_CHARACTERS
+from pnr_service.net.addresses import (
+    Deadline,
+    FetchError,
+    GuardedNetwork,
+    PrivateAddressError,
+    Resolver,
+    resolve,
+)
+
+__all__ = ["FetchError", "PrivateAddressError", "Reply", "WebClient", "check_url"]
+
+USER_AGENT = f"pnr/{version('pnr')} (news update summaries)"
+MAX_REDIRECTS = 10
+LONGEST_RETRY_AFTER_SECONDS = 7 * 86_400
+
+_MOVED = {301, 308}
+_REDIRECTS = {302, 303, 307, *_MOVED}
+_WORTH_RETRYING = {408, 425, 429}
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    # Where the answer came from, and how far permanent redirects alone led. Both keep credentials.
+    url: str
+    permanent_url: str
+
+    @property
+    def charset(self) -> str | None:
+        message = EmailMessage()
+        message["content-type"] = self.headers.get("content-type", "")[:200]
+        return message.get_content_charset()
+
+    @property
+    def retry_after_seconds(self) -> float | None:
+        value = self.headers.get("retry-after", "").strip()
+        try:
+            is_count = value.isascii() and value.isdigit()
+            seconds = float(value) if is_count else parse_instant(value) - time.time()
+        except BadInputError:
+            return None
+        return min(max(seconds, 0.0), LONGEST_RETRY_AFTER_SECONDS)
+
+    def raise_for_status(self) -> None:
+        if not 200 <= self.status < 300:
+            phrase = httpx.codes.get_reason_phrase(self.status)
+            raise FetchError(
+                f"{_host(httpx.URL(self.url))} answered {self.status} {phrase}".rstrip(),
+                lasting=self.status < 500 and self.status not in _WORTH_RETRYING,
+                retry_after_seconds=self.retry_after_seconds,
+            )
+
+
+def check_url(url: str) -> str:
+    """The URL in its usual spelling, if it is an http(s) one. Errors do not repeat it."""
+    if len(url) > MAX_LABEL_CHARACTERS:
+        raise BadInputError(f"the URL is over the limit of {MAX_LABEL_CHARACTERS:,} characters")
+    try:
+        parsed = httpx.URL(url.strip())
+        is_whole = bool(parsed.host) and 0 < (parsed.port or 1) < 2**16
+    except (httpx.InvalidURL, ValueError):
+        raise BadInputError("the URL is not valid; check its host, port and characters") from None
+    if parsed.scheme not in ("http", "https"):
+        raise BadInputError("the URL must start with http:// or https://")
+    if not is_whole:
+        raise BadInputError("the URL lacks a host, or its port is out of range")
+    return str(parsed.copy_with(fragment=None, raw_path=parsed.raw_path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class WebClient:
+    """Safe to share between threads. Any status is a `Reply`; no answer is a `FetchError`."""
+
+    allow_private: bool = False
+    # For all of a request: names, redirects and the body.
+    deadline_seconds: float = 30.0
+    resolver: Resolver = resolve
+    network: httpcore.NetworkBackend = field(default_factory=httpcore.SyncBackend)
+    # By default certifi's authorities, or those in SSL_CERT_FILE.
+    tls: ssl.SSLContext | None = None
+
+    def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
+        deadline = Deadline(self.deadline_seconds)
+        url = permanent_url = _usable(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = self._send("GET", url, headers or {}, None, deadline)
+            if reply.status not in _REDIRECTS or "location" not in reply.headers:
+                return reply._replace(permanent_url=permanent_url)
+            is_permanent = reply.status in _MOVED and url == permanent_url
+            url = follow(url, reply.headers["location"])
+            permanent_url = url if is_permanent else permanent_url
+        raise FetchError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
+
+    def post(self, url: str, body: bytes, headers: Mapping[str, str] | None = None) -> Reply:
+        """Follows no redirect: a body meant for one receiver must not reach another."""
+        return self._send(
+            "POST", _usable(url), headers or {}, body, Deadline(self.deadline_seconds)
+        )
+
+    def _send(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        deadline: Deadline,
+    ) -> Reply:
+        parsed = httpx.URL(url)
+        target = httpcore.URL(
+            scheme=parsed.raw_scheme, host=parsed.raw_host, port=parsed.port, target=parsed.raw_path
+        )
+        network = GuardedNetwork(
+            self.network, self.resolver, deadline, allow_private=self.allow_private
+        )
+        tls = self.tls or (_default_tls() if parsed.scheme == "https" else None)
+        try:
+            with (
+                httpcore.ConnectionPool(ssl_context=tls, network_backend=network) as pool,
+                pool.stream(
+                    method, target, headers=_request_headers(parsed, headers), content=body
+                ) as response,
+            ):
+                received = httpx.Headers(response.headers, encoding="latin-1")
+                is_read = response.status not in _REDIRECTS and response.status != 304
+                content = _read_body(response.iter_stream(), received) if is_read else b""
+                return Reply(response.status, received, content, url, url)
+        except (httpcore.TimeoutException, TimeoutError):
+            cause = f"{_host(parsed)} did not answer in full within {self.deadline_seconds:g} s"
+        except httpcore.NetworkError as error:
+            reason = re.sub(r"^\[.*?\] | \(_ssl.*", "", str(error))
+            cause = f"the connection to {_host(parsed)} failed: {reason}"
+        except httpcore.ProtocolError:
+            cause = f"{_host(parsed)} broke off its answer, or does not speak HTTP"
+        except zlib.error:
+            cause = f"{_host(parsed)} sent damaged compressed data"
+        raise FetchError(cause)
+
+
+def follow(url: str, link: str) -> str:
+    """Where a link leads. Credentials stay with their server, also from http to https."""
+    here = httpx.URL(url)
+    try:
+        there = httpx.URL(check_url(str(here.join(link.strip()))))
+    except (BadInputError, httpx.InvalidURL, ValueError):
+        cause = f"{_host(here)} points to something other than a valid http(s) URL"
+        raise FetchError(cause, lasting=True) from None
+    is_same_server = there.netloc == here.netloc and there.scheme in (here.scheme, "https")
+    if is_same_server and not there.userinfo:
+        there = there.copy_with(userinfo=here.userinfo)
+    return str(there)
+
+
+def _usable(url: str) -> str:
+    try:
+        return check_url(url)
+    except BadInputError as error:
+        raise FetchError(str(error), lasting=True) from None
+
+
+def _request_headers(url: httpx.URL, extra: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
+    headers = httpx.Headers(
+        {"Host": url.netloc.decode(), "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
+        encoding="latin-1",
+    )
+    if url.userinfo:
+        secret = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers["Authorization"] = f"Basic {secret}"
+    for name, value in extra.items():
+        headers[name] = value
+    return headers.raw
+
+
+def _read_body(chunks: Iterable[bytes], headers: httpx.Headers) -> bytes:
+    """httpx would inflate each chunk whole, however large it becomes."""
+    too_large = FetchError("the answer is over the limit of 16 MiB", lasting=True)
+    length = headers.get("content-length", "")
+    if length.isdecimal() and int(length) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large
+    if not body or headers.get("content-encoding", "").lower() not in ("gzip", "x-gzip", "deflate"):
+        return bytes(body)
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either header, gzip's or zlib's
+    content = inflater.decompress(body, MAX_BODY_BYTES + 1)
+    if len(content) > MAX_BODY_BYTES:
+        raise too_large
+    if not inflater.eof:
+        raise zlib.error
+    return content
+
+
+def _host(url: httpx.URL) -> str:
+    return url.netloc.decode()
+
+
+@cache
+def _default_tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()

@@ -1,0 +1,54 @@
+"""What the service asks of a back end: an ordered log, and a store with conditional commits.
+
+Both raise `UnavailableError` for any failure of their server.
+"""
+
+from typing import NamedTuple
+
+from pnr_service.ports.log import (
+    POLL_BYTES,
+    POLL_RECORDS,
+    Fetch,
+    Locate,
+    Log,
+    Message,
+    Partition,
+    Reader,
+    Record,
+    Span,
+    StreamFilter,
+    Streams,
+)
+from pnr_service.ports.store import Change, Key, Store, fields_by_space, keys_in
+
+__all__ = [
+    "POLL_BYTES",
+    "POLL_RECORDS",
+    "Backend",
+    "Change",
+    "Fetch",
+    "Key",
+    "Locate",
+    "Log",
+    "Message",
+    "Partition",
+    "Reader",
+    "Record",
+    "Span",
+    "Store",
+    "StreamFilter",
+    "Streams",
+    "fields_by_space",
+    "keys_in",
+]
+
+
+class Backend(NamedTuple):
+    """A log and a store that belong together. Both may be used from several threads."""
+
+    log: Log
+    store: Store
+
+    def close(self) -> None:
+        self.log.close()
+        self.store.close()

@@ -1,0 +1,54 @@
+"""A store of values in spaces, with conditional commits and timers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import NamedTuple, Protocol
+
+
+class Key(NamedTuple):
+    space: str
+    field: bytes
+
+
+def keys_in(space: str, fields: Iterable[bytes]) -> list[Key]:
+    """Many keys at once, without a Python call for each."""
+    return list(map(tuple.__new__, repeat(Key), zip(repeat(space), fields)))
+
+
+def fields_by_space(keys: Sequence[Key]) -> dict[str, list[bytes]]:
+    grouped: dict[str, list[bytes]] = {}
+    for space, name in keys:
+        grouped.setdefault(space, []).append(name)
+    return grouped
+
+
+@dataclass
+class Change:
+    """Applied whole, or not at all if any `expected` value (None: absent) no longer holds."""
+
+    expected: dict[Key, bytes | None] = field(default_factory=dict)
+    # Dropped before the writes are made.
+    dropped_spaces: set[str] = field(default_factory=set)
+    # None deletes.
+    writes: dict[Key, bytes | None] = field(default_factory=dict)
+    # When each topic's batch falls due. None cancels.
+    timers: dict[str, float | None] = field(default_factory=dict)
+
+
+class Store(Protocol):
+    def read(self, keys: Sequence[Key]) -> list[bytes | None]:
+        """Not a snapshot: spaces are read in turn, so name the keys that guard others first."""
+
+    def scan(self, space: str) -> dict[bytes, bytes]:
+        """All of a space as it is at one moment."""
+
+    def due(self, now: float) -> list[str]:
+        """The topics whose timer is at or before `now`, earliest first."""
+
+    def commit(self, change: Change) -> bool: ...
+
+    def concerns(self) -> list[str]:
+        """What an operator should know about how safe the data is."""
+
+    def close(self) -> None: ...

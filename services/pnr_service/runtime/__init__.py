@@ -1,0 +1,1 @@
+"""What runs: the worker, the follower of the log, and the supervisor of threads."""

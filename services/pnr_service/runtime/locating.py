@@ -1,0 +1,57 @@
+"""Finding where to read each partition from, and saying so when the log has lost that place."""
+
+import time
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from pnr_service.model.messages import Rejection, reject
+from pnr_service.ports import Partition, Span
+from pnr_service.storage.keys import ATTACHED, FORMAT, position_key
+from pnr_service.storage.positions import require_attached
+from pnr_service.storage.publishing import queue_rejections
+from pnr_service.storage.transaction import Transaction
+
+
+class Located(NamedTuple):
+    offsets: dict[Partition, int]
+    losses: list[Rejection]
+    lost_records: int
+
+
+def read_positions(transaction: Transaction, partitions: Collection[Partition]) -> None:
+    """Call before asking for the spans, so that no position is newer than they are."""
+    transaction.read([ATTACHED, FORMAT, *map(position_key, partitions)])
+    require_attached(transaction)
+
+
+def locate(
+    transaction: Transaction, partitions: Collection[Partition], spans: Mapping[Partition, Span]
+) -> Located:
+    offsets, losses, lost_records, now = {}, [], 0, time.time()
+    for partition in partitions:
+        key = position_key(partition)
+        position = transaction.get(key, int)
+        # A partition of a deleted topic has no span, and is about to be taken away.
+        start, end = spans.get(partition) or Span(position or 0, position or 0)
+        if position is not None and start <= position <= end:
+            offsets[partition] = position
+            continue
+        transaction.guard(key)
+        transaction.put(key, start)
+        offsets[partition] = start
+        if position is None:
+            continue
+        if position < start:
+            lost_records += start - position
+            cause = (
+                f"{start - position:,} records are missing: offsets {position} to {start - 1} "
+                "left the log before their work was stored"
+            )
+        else:
+            cause = (
+                f"records may be missing: the log ends at offset {end}, before the stored "
+                f"position {position}, so it was replaced or cut; reading it from its start"
+            )
+        losses.append(reject(cause, origin=str(partition), payload=b"", time=now))
+    queue_rejections(transaction, losses, now)
+    return Located(offsets, losses, lost_records)

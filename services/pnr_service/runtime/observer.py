@@ -1,0 +1,40 @@
+"""What a worker reports as it goes. This base listens to nothing."""
+
+import logging
+from dataclasses import dataclass, field
+
+from pnr_service.model.messages import Rejection
+from pnr_service.topics.admission import Outcome
+from pnr_service.topics.closing import Closed
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Work:
+    """What one commit did."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    closes: list[Closed] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+
+
+class Observer:
+    def committed(self, work: Work) -> None: ...
+
+    def conflicted(self) -> None: ...
+
+    def lost_records(self, count: int) -> None: ...
+
+    def measured_lag(self, records: int) -> None: ...
+
+    def measured_outbox(self, age_seconds: float) -> None: ...
+
+    def looped(self, *, ready: bool) -> None:
+        """The poll loop came round, having reached its servers or not."""
+
+
+class RejectionLogger(Observer):
+    def committed(self, work: Work) -> None:
+        for rejection in work.rejections:
+            logger.warning("rejected %s: %s", rejection.origin, rejection.cause)

@@ -1,0 +1,124 @@
+"""Deciding what one poll's records change."""
+
+import heapq
+import logging
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pnr_service.errors import BadDocumentError
+from pnr_service.model.documents import decode_document
+from pnr_service.model.messages import Rejection, reject
+from pnr_service.ports import Fetch, Partition, Record
+from pnr_service.runtime.observer import Work
+from pnr_service.storage.headers import load_topic, save_topic
+from pnr_service.storage.keys import ATTACHED, FORMAT, TopicKeys, position_key
+from pnr_service.storage.positions import require_attached
+from pnr_service.storage.publishing import queue_rejections
+from pnr_service.storage.records import Topic
+from pnr_service.storage.transaction import Transaction
+from pnr_service.topics.admission import Arrival, admit
+
+logger = logging.getLogger(__name__)
+
+
+class StoreBehindError(Exception):
+    """The store is older than the records in hand: it was rolled back."""
+
+
+class PolledRecord(NamedTuple):
+    partition: Partition
+    record: Record
+    decoded: Arrival | BadDocumentError
+
+
+def decode(fetches: Sequence[Fetch], own_stream: str) -> list[PolledRecord]:
+    """The poll's records in order of arrival, each partition keeping its own order."""
+    by_partition = [
+        [_decode(fetch.partition, record, own_stream) for record in fetch.records]
+        for fetch in fetches
+    ]
+    return list(heapq.merge(*by_partition, key=lambda one: one.record.arrival))
+
+
+def decide(
+    transaction: Transaction, fetches: Sequence[Fetch], polled: Sequence[PolledRecord]
+) -> Work:
+    _read_ahead(transaction, fetches, polled)
+    require_attached(transaction)
+    done_before = {fetch.partition: _advance(transaction, fetch) for fetch in fetches}
+
+    work, changed = Work(), dict[str, Topic]()
+    for one in polled:
+        arrival = one.decoded
+        if one.record.offset < done_before[one.partition]:
+            continue
+        if isinstance(arrival, BadDocumentError):
+            work.rejections.append(_reject(one, str(arrival), arrival.topic))
+            continue
+        name = arrival.document.topic
+        try:
+            topic = changed.get(name) or load_topic(transaction, name)
+            topic, outcome, closes = admit(transaction, topic, arrival)
+        except BadDocumentError as error:
+            work.rejections.append(_reject(one, str(error), name))
+            continue
+        work.outcomes.append(outcome)
+        work.closes += closes
+        if outcome != "ignored":
+            changed[name] = topic
+    for topic in changed.values():
+        save_topic(transaction, topic)
+    queue_rejections(transaction, work.rejections, time.time())
+    return work
+
+
+def _decode(partition: Partition, record: Record, own_stream: str) -> PolledRecord:
+    topic = None if partition.stream == own_stream else partition.stream
+    try:
+        document = decode_document(record.value, topic)
+        return PolledRecord(partition, record, Arrival(document, record.arrival, partition))
+    except BadDocumentError as error:
+        return PolledRecord(partition, record, error.with_traceback(None))
+    except Exception as error:
+        logger.exception("decoding failed at %s offset %d", partition, record.offset)
+        return PolledRecord(
+            partition, record, BadDocumentError(f"cannot be read: {error!r}", topic)
+        )
+
+
+def _read_ahead(
+    transaction: Transaction, fetches: Sequence[Fetch], polled: Sequence[PolledRecord]
+) -> None:
+    """One round trip for all that admission needs, with the guarding keys first."""
+    arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
+    topics = [TopicKeys(name) for name in {arrival.document.topic for arrival in arrivals}]
+    transaction.read(
+        [ATTACHED, FORMAT, *(position_key(fetch.partition) for fetch in fetches)]
+        + [key for keys in topics for key in (keys.header, keys.deleted)]
+        + [key for arrival in arrivals for key in (arrival.versions_key, arrival.content_key)]
+    )
+
+
+def _advance(transaction: Transaction, fetch: Fetch) -> int:
+    """Move the partition's position past the fetch, and return where it was."""
+    key = position_key(fetch.partition)
+    transaction.guard(key)
+    position = transaction.get(key, int)
+    if position is None or position < fetch.start:
+        raise StoreBehindError(fetch.partition)
+    if fetch.end > position:
+        transaction.put(key, fetch.end)
+    return position
+
+
+def _reject(one: PolledRecord, cause: str, topic: str | None) -> Rejection:
+    partition, record = one.partition, one.record
+    return reject(
+        cause,
+        origin=f"{partition} offset {record.offset}",
+        payload=record.value or b"",
+        time=record.arrival,
+        topic=topic,
+        record=(*partition, record.offset),
+    )

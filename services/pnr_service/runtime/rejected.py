@@ -1,0 +1,60 @@
+"""Listing rejected input, and sending it again."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from pnr_service.errors import BadDocumentError
+from pnr_service.model import rules
+from pnr_service.model.documents import decode_document
+from pnr_service.model.messages import Rejection
+from pnr_service.ports import Backend, Key, Log, Partition, StreamFilter
+from pnr_service.runtime.follower import Follower
+from pnr_service.storage.headers import read_topic
+from pnr_service.storage.keys import RETRIED
+from pnr_service.storage.publishing import count_rejections, publish
+from pnr_service.storage.transaction import Transaction, transact
+
+
+def list_rejections(backend: Backend) -> Iterator[Rejection]:
+    """The rejections that have not been retried with success."""
+    retried = backend.store.scan(RETRIED)
+    with Follower(backend.log, backend.log.streams.rejected, Rejection, {}) as follower:
+        yield from (one for one in follower.to_end() if one.id.encode() not in retried)
+
+
+def retry(backend: Backend, rejection: Rejection, topic: str | None, now: float) -> None:
+    """Publish the input again, or raise `BadDocumentError` with why it would still be refused."""
+    raw = (
+        _whole_record(backend.log, rejection) if rejection.truncated else rejection.payload_bytes()
+    )
+    if not raw:
+        raise BadDocumentError(rejection.cause)
+    document = decode_document(raw, rejection.topic or topic)
+    if header := read_topic(backend.store, document.topic):
+        rules.place(header.progress, header.settings, document.published, now)
+    publish(backend, [document])
+
+    def mark(transaction: Transaction) -> None:
+        key = Key(RETRIED, rejection.id.encode())
+        transaction.guard(key)
+        if not transaction.get(key, float):
+            transaction.put(key, now)
+            count_rejections(transaction, rejection.topic, -1)
+
+    transact(backend.store, mark)
+
+
+def _whole_record(log: Log, rejection: Rejection) -> bytes | None:
+    if rejection.record:
+        stream, number, offset = rejection.record
+        partition, stream_filter = Partition(stream, number), StreamFilter(stream)
+        spans = log.spans(stream_filter)
+        if partition in spans and spans[partition].start <= offset < spans[partition].end:
+            starts = {one: span.end for one, span in spans.items()} | {partition: offset}
+            with closing(log.reader(stream_filter, lambda _: starts)) as reader:
+                for fetch in reader.poll(10.0):
+                    if fetch.partition == partition and fetch.records[:1]:
+                        record = fetch.records[0]
+                        if record.offset == offset:
+                            return record.value
+    raise BadDocumentError(f"only its first 64 kB were kept; mend {rejection.origin} and send it")

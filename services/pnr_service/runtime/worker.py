@@ -1,0 +1,142 @@
+"""The worker's steps, and the order in which they commit."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from pnr_service.errors import BadDocumentError
+from pnr_service.model import rules
+from pnr_service.model.messages import ClosedBy
+from pnr_service.ports import Backend, Partition, StreamFilter
+from pnr_service.ports.unreadable import UnreadableRecord
+from pnr_service.runtime import locating, polls
+from pnr_service.runtime.observer import Observer, Work
+from pnr_service.storage import outbox
+from pnr_service.storage.headers import find_topic, save_topic
+from pnr_service.storage.keys import ATTACHED, FORMAT, TopicKeys
+from pnr_service.storage.positions import require_attached, stored_positions
+from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.topics.closing import close_batch
+
+logger = logging.getLogger(__name__)
+
+CLOSES_PER_COMMIT = 25
+# Expired summaries stay in the embedded log this far back, or a backfill that spans more than
+# the retention would remove them before any subscriber could read them.
+UNREAD_MARGIN_BATCHES = 1000
+# A live worker sends what it queued within this time. Anything older was left behind.
+_ABANDONED_SECONDS = 2.0
+
+
+class Worker:
+    """Any number may run on one back end, even on the same partitions: one commit wins."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        patterns: Sequence[re.Pattern[str]] = (),
+        observer: Observer | None = None,
+        *,
+        shared: bool = False,
+    ) -> None:
+        self.backend = backend
+        self.observer = observer or Observer()
+        self.stream_filter = StreamFilter(backend.log.streams.documents, tuple(patterns))
+        self.reader = backend.log.reader(self.stream_filter, self._locate, shared=shared)
+
+    def poll(self, timeout_seconds: float) -> bool:
+        """Work through one poll. Returns whether there was anything in it."""
+        fetches = self.reader.poll(timeout_seconds)
+        if not fetches:
+            return False
+        try:
+            polled = list(map(_with_true_cause, polls.decode(fetches, self.stream_filter.stream)))
+            self._commit_and_send(partial(polls.decide, fetches=fetches, polled=polled))
+        except polls.StoreBehindError as error:
+            self._seek_back(str(error))
+        except BaseException:
+            # The reader is past records that the store may not have.
+            self.reader.relocate()
+            raise
+        return True
+
+    def close_batches(
+        self, names: Sequence[str], closed_by: ClosedBy, due_by: float = float("inf")
+    ) -> Work:
+        """Close those of the topics' open batches that are due by a time."""
+
+        def decide(transaction: Transaction) -> Work:
+            transaction.read([ATTACHED, FORMAT, *(TopicKeys(name).header for name in names)])
+            require_attached(transaction)
+            work = Work()
+            for name in names:
+                topic = find_topic(transaction, name)
+                due_at = rules.due_at(topic.progress, topic.settings) if topic else None
+                if topic and due_at is not None and due_at <= due_by:
+                    work.closes.append(close_batch(transaction, topic, closed_by))
+                    save_topic(transaction, work.closes[-1].topic)
+            return work
+
+        return self._commit_and_send(decide)
+
+    def tidy(self, *, send_all: bool = False) -> None:
+        """Notice a rollback, send what dead workers left, and tell the log how far we are."""
+        store, cursors = self.backend.store, self.reader.cursors()
+        require_attached(Transaction(store))
+        positions = stored_positions(store, cursors)
+        for partition, cursor in cursors.items():
+            if positions.get(partition, -1) < cursor:
+                self._seek_back(str(partition))
+                break
+
+        now, backlog = time.time(), outbox.waiting(store)
+        self.observer.measured_outbox(max((now - one.queued_at for one in backlog), default=0.0))
+        left = {one.topic for one in backlog if abs(now - one.queued_at) > _ABANDONED_SECONDS}
+        if left or (send_all and backlog):
+            outbox.deliver(self.backend, None if send_all else left)
+        if send_all or not backlog:
+            self.backend.log.release_documents(positions)
+        self.reader.acknowledge(positions)
+
+    def close(self) -> None:
+        self.reader.close()
+
+    def _commit_and_send(self, decide: Callable[[Transaction], Work]) -> Work:
+        # Vectors, headers, positions, summaries and the outbox change together or not at all.
+        work = transact(self.backend.store, decide, self.observer.conflicted)
+        self.observer.committed(work)
+        # A crash from here on leaves the outbox to be swept, and the same bytes are sent again.
+        headers = {closed.topic.name: closed.topic for closed in work.closes}
+        if topics := {*headers, *(rejection.topic or "" for rejection in work.rejections)}:
+            outbox.deliver(self.backend, topics)
+        for topic in headers.values():
+            if (before := min(topic.first_batch, topic.last_batch - UNREAD_MARGIN_BATCHES)) > 1:
+                self.backend.log.release_summaries(topic.name, before)
+        return work
+
+    def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
+        def decide(transaction: Transaction) -> locating.Located:
+            locating.read_positions(transaction, partitions)
+            return locating.locate(
+                transaction, partitions, self.backend.log.spans(self.stream_filter)
+            )
+
+        offsets, losses, lost_records = transact(self.backend.store, decide)
+        for loss in losses:
+            logger.error("%s: %s", loss.origin, loss.cause)
+        self.observer.lost_records(lost_records)
+        return offsets
+
+    def _seek_back(self, partition: str) -> None:
+        logger.warning(
+            "the store was rolled back on %s; reading again from its position", partition
+        )
+        self.reader.relocate()
+
+
+def _with_true_cause(one: polls.PolledRecord) -> polls.PolledRecord:
+    if isinstance(one.record, UnreadableRecord):
+        return one._replace(decoded=BadDocumentError(one.record.cause))
+    return one

@@ -1,1 +1,0 @@
-"""What is kept in the store, and the transactions that change it."""

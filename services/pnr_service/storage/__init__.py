@@ -1,0 +1,1 @@
+"""What is kept in the store, under which keys, and the transactions that change it."""

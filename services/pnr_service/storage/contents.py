@@ -1,0 +1,103 @@
+"""A topic's stored documents, vectors and memory, in the form that the engine ranks."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pnr_engine import Article, Memory
+from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse
+from pnr_service.model.composing import Citation
+from pnr_service.model.documents import outlet
+from pnr_service.ports import Key, keys_in
+from pnr_service.storage.keys import TopicKeys
+from pnr_service.storage.records import Body, Derived, StoredDocument, decompress
+from pnr_service.storage.transaction import Transaction, unpack
+
+
+class Collection(NamedTuple):
+    """The documents of one batch that are not copies, oldest first."""
+
+    articles: list[Article]
+    citations: list[Citation]
+
+    @property
+    def sentence_count(self) -> int:
+        return sum(len(article.analysis.sentences) for article in self.articles)
+
+
+class TopicShelf:
+    """The engine's memory, kept in a space of its own and committed with the close."""
+
+    def __init__(self, transaction: Transaction, space: str) -> None:
+        self._transaction, self._space = transaction, space
+
+    def read(self, keys: Sequence[bytes]) -> list[bytes | None]:
+        return self._transaction.read(keys_in(self._space, keys))
+
+    def write(self, key: bytes, value: bytes | None) -> None:
+        self._transaction.write(Key(self._space, key), value)
+
+
+class TopicContents:
+    """One topic's documents, vectors and ranks, under one language."""
+
+    def __init__(self, transaction: Transaction, name: str, language: str) -> None:
+        self.transaction = transaction
+        self.keys = TopicKeys(name)
+        self.language = language
+        self.analyser = f"{ANALYSER_VERSION}/{language}"
+
+    def memory(self) -> Memory:
+        return Memory(TopicShelf(self.transaction, self.keys.memory_space), self.language)
+
+    def collection_keys(self, numbers: Iterable[int]) -> list[Key]:
+        return [key for n in numbers for key in (self.keys.document(n), self.keys.vectors(n))]
+
+    def collection(self, numbers: range) -> Collection:
+        self.transaction.read(self.collection_keys(numbers))
+        stored = self.transaction.require(map(self.keys.document, numbers))
+        outlets: dict[int, list[str]] = {}
+        originals: list[StoredDocument] = []
+        for number, data in zip(numbers, stored, strict=True):
+            document = unpack(data, StoredDocument)
+            name = outlet(document.citation.source, document.citation.url)
+            if document.original is None:
+                outlets[number] = [name]
+                originals.append(document)
+            elif document.original in outlets:
+                outlets[document.original].append(name)
+        analyses = self._analyses(list(outlets))
+        articles = [
+            Article(analysis, tuple(dict.fromkeys(names)), document.time)
+            for analysis, names, document in zip(analyses, outlets.values(), originals, strict=True)
+        ]
+        return Collection(articles, [document.citation for document in originals])
+
+    def save_vectors(self, number: int, analysis: Analysis) -> None:
+        self.transaction.put(self.keys.vectors(number), Derived(self.analyser, analysis.pack()))
+
+    def ranks(self, key: Key) -> NDArray[np.float64] | None:
+        data = self._current(key)
+        return None if data is None else np.frombuffer(data, "<f4").astype(np.float64)
+
+    def save_ranks(self, key: Key, ranks: NDArray[np.float64]) -> None:
+        self.transaction.put(key, Derived(self.analyser, ranks.astype("<f4").tobytes()))
+
+    def _current(self, key: Key) -> bytes | None:
+        derived = self.transaction.get(key, Derived)
+        return derived.data if derived and derived.analyser == self.analyser else None
+
+    def _analyses(self, numbers: list[int]) -> list[Analysis]:
+        """Stored vectors, rebuilt from the text where they were dropped or are out of date."""
+        packed = {number: self._current(self.keys.vectors(number)) for number in numbers}
+        outdated = [number for number, data in packed.items() if data is None]
+        bodies = self.transaction.require(map(self.keys.body, outdated))
+        rebuilt = {}
+        for number, data in zip(outdated, bodies, strict=True):
+            body = decompress(data, Body)
+            text = body.text if body.added is None else "\n\n".join(body.added)
+            rebuilt[number] = analyse(text, title=body.title, language=self.language)
+            self.save_vectors(number, rebuilt[number])
+        return [rebuilt[n] if data is None else Analysis.unpack(data) for n, data in packed.items()]

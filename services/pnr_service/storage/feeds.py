@@ -1,0 +1,230 @@
+"""Feeds in the store: who subscribes, how polling goes, and who may poll now."""
+
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+
+import msgspec
+import xxhash
+from msgspec.structs import replace
+
+from pnr_service.ports import Key, Store
+from pnr_service.storage.transaction import Transaction, transact, unpack
+
+DEFAULT_INTERVAL_SECONDS = 600.0
+# Outlasts any one request. A poller renews it between requests.
+LEASE_SECONDS = 120.0
+
+_FEEDS = "feeds"
+_SEEN = "feeds-seen"
+# Changes with every subscription, so that an idle poller need read nothing else.
+_REVISION = Key("feeds-revision", b"revision")
+
+_USER_INFO = re.compile(r"(?<=://)[^/?#]*@")
+_SECRET_PARAMETER = re.compile(
+    r"(?i)([?&;][\w-]{0,40}?(?:key|token|secret|pass|password|pwd|auth|sig|signature)=)[^&;#]*"
+)
+
+
+class Subscription(msgspec.Struct, frozen=True, kw_only=True):
+    topic: str
+    match: str | None = None
+    full_text: bool = False
+    backfill: bool = False
+    # False until a first poll has succeeded.
+    started: bool = False
+
+
+class Feed(msgspec.Struct, frozen=True, kw_only=True):
+    """A feed as it is stored. `url` and `location` may hold credentials: show `FeedStatus`."""
+
+    url: str
+    subscriptions: tuple[Subscription, ...] = ()
+    allow_private: bool = False
+    interval_seconds: float = DEFAULT_INTERVAL_SECONDS
+    title: str | None = None
+    # Where a permanent redirect or a web page has led.
+    location: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    last_attempt: float | None = None
+    last_success: float | None = None
+    failing_since: float | None = None
+    failures: int = 0
+    last_error: str | None = None
+    next_poll: float = 0.0
+    # From Retry-After. Not even a poll by hand comes sooner.
+    not_before: float = 0.0
+    lease: str | None = None
+    leased_until: float = 0.0
+
+    @property
+    def id(self) -> str:
+        return feed_id(self.url)
+
+    @property
+    def due_at(self) -> float:
+        return max(self.next_poll, self.not_before, self.leased_until)
+
+
+class FeedStatus(msgspec.Struct, frozen=True, kw_only=True):
+    """A feed as it may be shown. Times are epoch seconds; no `next_poll` means at once."""
+
+    id: str
+    url: str
+    title: str | None
+    subscriptions: tuple[Subscription, ...]
+    allow_private: bool
+    interval_seconds: float
+    last_success: float | None
+    failing_since: float | None
+    last_error: str | None
+    next_poll: float | None
+
+    @property
+    def topics(self) -> list[str]:
+        return [subscription.topic for subscription in self.subscriptions]
+
+
+def feed_id(url: str) -> str:
+    return xxhash.xxh3_64_hexdigest(url.encode())
+
+
+def hide_credentials(url: str) -> str:
+    """The URL without its user, password, or parameters named like keys."""
+    return _SECRET_PARAMETER.sub(r"\1***", _USER_INFO.sub("***@", url))
+
+
+def status_of(feed: Feed) -> FeedStatus:
+    return FeedStatus(
+        id=feed.id,
+        url=hide_credentials(feed.url),
+        title=feed.title,
+        subscriptions=feed.subscriptions,
+        allow_private=feed.allow_private,
+        interval_seconds=feed.interval_seconds,
+        last_success=feed.last_success,
+        failing_since=feed.failing_since,
+        last_error=feed.last_error,
+        next_poll=max(feed.next_poll, feed.not_before) or None,
+    )
+
+
+def list_feeds(store: Store, topic: str | None = None) -> list[FeedStatus]:
+    """All feeds, or those that serve a topic, by URL."""
+    feeds = [feed for feed in read_feeds(store) if topic is None or _find(feed, topic)]
+    return sorted(map(status_of, feeds), key=lambda status: status.url)
+
+
+def read_feeds(store: Store) -> list[Feed]:
+    return [unpack(data, Feed) for data in store.scan(_FEEDS).values()]
+
+
+def read_feed(store: Store, identifier: str) -> Feed | None:
+    return Transaction(store).get(_key(identifier), Feed)
+
+
+def read_revision(store: Store) -> bytes | None:
+    return store.read([_REVISION])[0]
+
+
+def subscribe(transaction: Transaction, wanted: Feed, *, keep_interval: bool = True) -> Feed:
+    """Store a feed, or merge its subscriptions into the stored one, which falls due at once."""
+    stored = _guarded(transaction, wanted.id) or replace(wanted, subscriptions=())
+    subscriptions = {each.topic: each for each in stored.subscriptions}
+    for subscription in wanted.subscriptions:
+        earlier = subscriptions.get(subscription.topic)
+        # Another filter or a backfill must look at the entries afresh.
+        goes_on = earlier and earlier.match == subscription.match and not subscription.backfill
+        started = bool(goes_on and earlier and earlier.started)
+        subscriptions[subscription.topic] = replace(subscription, started=started)
+    feed = replace(
+        stored,
+        subscriptions=tuple(subscriptions.values()),
+        allow_private=stored.allow_private or wanted.allow_private,
+        interval_seconds=(stored if keep_interval else wanted).interval_seconds,
+        title=stored.title or wanted.title,
+        next_poll=0.0,
+    )
+    transaction.put(_key(feed.id), feed)
+    transaction.write(_REVISION, secrets.token_bytes(8))
+    return feed
+
+
+def unsubscribe(transaction: Transaction, identifier: str, topic: str) -> None:
+    """A feed that serves no topic any more is forgotten."""
+    feed = _guarded(transaction, identifier)
+    if feed is None:
+        return
+    if remaining := tuple(each for each in feed.subscriptions if each.topic != topic):
+        transaction.put(_key(identifier), replace(feed, subscriptions=remaining))
+    else:
+        transaction.delete(_key(identifier))
+    transaction.delete(_seen_key(identifier, topic))
+    transaction.write(_REVISION, secrets.token_bytes(8))
+
+
+def unsubscribe_topic(transaction: Transaction, topic: str) -> None:
+    transaction.guard(_REVISION)
+    for feed in read_feeds(transaction.store):
+        if _find(feed, topic):
+            unsubscribe(transaction, feed.id, topic)
+
+
+def claim(
+    store: Store, identifier: str, lease: str, now: float, is_wanted: Callable[[Feed], bool]
+) -> Feed | None:
+    """The feed as it now is. It carries `lease` if it was wanted and free to be polled."""
+
+    def decide(transaction: Transaction) -> Feed | None:
+        feed = _guarded(transaction, identifier)
+        if feed and max(feed.not_before, feed.leased_until) <= now and is_wanted(feed):
+            feed = replace(feed, lease=lease, leased_until=now + LEASE_SECONDS)
+            transaction.put(_key(identifier), feed)
+        return feed
+
+    return transact(store, decide)
+
+
+def update_leased(
+    store: Store,
+    identifier: str,
+    lease: str,
+    change: Callable[[Feed], Feed],
+    seen: Mapping[str, bytes] | None = None,
+) -> Feed | None:
+    """Change a feed, and what its topics have seen, unless the lease has passed to another."""
+
+    def decide(transaction: Transaction) -> Feed | None:
+        feed = _guarded(transaction, identifier)
+        if feed is None or feed.lease != lease:
+            return None
+        feed = change(feed)
+        transaction.put(_key(identifier), feed)
+        for topic, marks in (seen or {}).items():
+            if _find(feed, topic):
+                transaction.write(_seen_key(identifier, topic), marks)
+        return feed
+
+    return transact(store, decide)
+
+
+def read_seen(store: Store, identifier: str, topics: Sequence[str]) -> list[bytes]:
+    return [marks or b"" for marks in store.read([_seen_key(identifier, name) for name in topics])]
+
+
+def _find(feed: Feed, topic: str) -> Subscription | None:
+    return next((each for each in feed.subscriptions if each.topic == topic), None)
+
+
+def _guarded(transaction: Transaction, identifier: str) -> Feed | None:
+    transaction.guard(_key(identifier))
+    return transaction.get(_key(identifier), Feed)
+
+
+def _key(identifier: str) -> Key:
+    return Key(_FEEDS, identifier.encode())
+
+
+def _seen_key(identifier: str, topic: str) -> Key:
+    return Key(_SEEN, f"{identifier}:{topic}".encode())

@@ -1,0 +1,88 @@
+"""Topic headers: reading, configuring and deleting them."""
+
+import os
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from pnr_service.errors import NotFoundError
+from pnr_service.model import rules
+from pnr_service.model.documents import check_topic_name
+from pnr_service.ports import Backend, Store
+from pnr_service.storage.feeds import unsubscribe_topic
+from pnr_service.storage.keys import TOPICS, TopicKeys
+from pnr_service.storage.records import Topic
+from pnr_service.storage.transaction import Transaction, transact, unpack
+from pnr_service.storage.webhooks import remove_webhook
+
+
+def find_topic(transaction: Transaction, name: str) -> Topic | None:
+    """The header, on which the transaction now depends."""
+    key = TopicKeys(name).header
+    transaction.guard(key)
+    return transaction.get(key, Topic)
+
+
+def require_topic(transaction: Transaction, name: str) -> Topic:
+    topic = find_topic(transaction, check_topic_name(name))
+    if topic is None:
+        raise NotFoundError(f"there is no topic {name!r}")
+    return topic
+
+
+def load_topic(transaction: Transaction, name: str) -> Topic:
+    """The header, or a new one on the defaults that goes on from a deleted topic's numbering."""
+    if topic := find_topic(transaction, name):
+        return topic
+    deleted = TopicKeys(name).deleted
+    transaction.guard(deleted)
+    last_batch = transaction.get(deleted, int) or 0
+    return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1)
+
+
+def save_topic(transaction: Transaction, topic: Topic) -> None:
+    transaction.put(TopicKeys(topic.name).header, replace(topic, version=os.urandom(12)))
+    transaction.schedule(topic.name, rules.due_at(topic.progress, topic.settings))
+
+
+def read_topic(store: Store, name: str) -> Topic | None:
+    return find_topic(Transaction(store), name)
+
+
+def list_topics(store: Store) -> list[Topic]:
+    return [unpack(header, Topic) for _, header in sorted(store.scan(TOPICS).items())]
+
+
+def configure(store: Store, name: str, changes: Mapping[str, object]) -> Topic:
+    """Change some of a topic's settings, creating the topic if need be."""
+    return transact(store, lambda transaction: change_settings(transaction, name, changes))
+
+
+def change_settings(transaction: Transaction, name: str, changes: Mapping[str, object]) -> Topic:
+    topic = load_topic(transaction, check_topic_name(name))
+    old, new, progress = topic.settings, topic.settings.changed(changes), topic.progress
+    if progress and (old.window_seconds, old.timezone) != (new.window_seconds, new.timezone):
+        progress = rules.rewindow(progress, new)
+    topic = replace(topic, settings=new, progress=progress)
+    save_topic(transaction, topic)
+    return topic
+
+
+def delete_topic(backend: Backend, name: str) -> None:
+    """Remove all of a topic but its last batch number."""
+
+    def decide(transaction: Transaction) -> Topic:
+        topic = require_topic(transaction, name)
+        keys = TopicKeys(topic.name)
+        transaction.drop(keys.space)
+        transaction.drop(keys.memory_space)
+        transaction.delete(keys.header)
+        transaction.delete(keys.rejections)
+        transaction.schedule(topic.name, None)
+        transaction.put(keys.deleted, topic.last_batch)
+        unsubscribe_topic(transaction, topic.name)
+        remove_webhook(transaction, topic.name)
+        return topic
+
+    topic = transact(backend.store, decide)
+    backend.log.release_summaries(topic.name, topic.last_batch + 1)

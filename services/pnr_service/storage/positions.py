@@ -1,0 +1,84 @@
+"""How far each partition has been worked through. The store's position is the true one."""
+
+import os
+from collections.abc import Collection, Mapping
+from typing import Literal
+
+from pnr_service.errors import StoreEmptiedError
+from pnr_service.ports import Backend, Log, Partition, Span, Store, StreamFilter
+from pnr_service.storage.keys import ATTACHED, claim_format, position_key
+from pnr_service.storage.transaction import Transaction, transact, unpack
+
+Recovery = Literal["rebuild", "resume"]
+
+_EMPTIED = (
+    "Redis is empty, but workers have read this log before: topic settings and open batches are "
+    "gone. Restore Redis, or set the topics up again and start `pnr worker` with --rebuild (read "
+    "the log from its start, which sends old summaries again) or --resume (go on from the "
+    "group's offsets)"
+)
+
+
+def stored_positions(store: Store, partitions: Collection[Partition]) -> dict[Partition, int]:
+    values = store.read([position_key(partition) for partition in partitions])
+    return {
+        partition: unpack(value, int)
+        for partition, value in zip(partitions, values, strict=True)
+        if value is not None
+    }
+
+
+def lag(store: Store, spans: Mapping[Partition, Span]) -> dict[Partition, int]:
+    """How many offsets of each span are still to be worked through."""
+    positions = stored_positions(store, spans)
+    return {
+        partition: max(0, span.end - max(span.start, positions.get(partition, 0)))
+        for partition, span in spans.items()
+    }
+
+
+def still_readable(
+    noted: Mapping[Partition, Span], current: Mapping[Partition, Span]
+) -> dict[Partition, Span]:
+    """Spans noted earlier, less whatever has since been deleted from the log."""
+    return {
+        partition: Span(span.start, min(span.end, noted[partition].end))
+        for partition, span in current.items()
+        if partition in noted
+    }
+
+
+def attach(backend: Backend, recovery: Recovery | None = None) -> None:
+    """Tie the store to the log before any work, unless it has been emptied behind our back."""
+
+    def decide(transaction: Transaction) -> None:
+        transaction.guard(ATTACHED)
+        claim_format(transaction)
+        if transaction.get(ATTACHED, bytes):
+            return
+        acknowledged = backend.log.acknowledged()
+        if recovery is None and (any(acknowledged.values()) or _has_summaries(backend.log)):
+            # Another worker may have attached and got going since the read above.
+            if transaction.is_stale():
+                return
+            raise StoreEmptiedError(_EMPTIED)
+        spans = backend.log.spans(StreamFilter(backend.log.streams.documents))
+        # A rebuild starts at zero, so that what the log has dropped is reported as missing.
+        starts = {p: 0 if recovery == "rebuild" else span.start for p, span in spans.items()}
+        for partition, offset in (starts | (acknowledged if recovery == "resume" else {})).items():
+            transaction.put(position_key(partition), offset)
+        transaction.put(ATTACHED, os.urandom(12))
+
+    transact(backend.store, decide)
+
+
+def require_attached(transaction: Transaction) -> None:
+    transaction.guard(ATTACHED)
+    if not transaction.get(ATTACHED, bytes):
+        raise StoreEmptiedError(_EMPTIED)
+    claim_format(transaction)
+
+
+def _has_summaries(log: Log) -> bool:
+    """Kafka forgets a group's offsets after a week without workers. This sign stays."""
+    return any(span.end for span in log.spans(StreamFilter(log.streams.summaries)).values())

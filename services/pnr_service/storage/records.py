@@ -1,0 +1,91 @@
+"""The shapes of stored entries. Add a field only with a default, so that older data opens."""
+
+from typing import NamedTuple, TypeVar
+
+import msgspec
+import zstandard
+
+from pnr_service.model.composing import Citation
+from pnr_service.model.messages import ClosedBy, Status
+from pnr_service.model.rules import Progress, Tally
+from pnr_service.model.settings import Settings
+from pnr_service.model.windows import Window
+from pnr_service.ports import Partition
+from pnr_service.storage.transaction import pack, unpack
+
+T = TypeVar("T")
+
+
+class Batch(msgspec.Struct, frozen=True, kw_only=True):
+    """A closed batch."""
+
+    number: int
+    window: Window
+    # The topic's document time when the batch closed.
+    time: float
+    tally: Tally
+    closed_by: ClosedBy
+    status: Status
+    iterations: int
+    warm: bool
+    # The latest earlier batch that had sentences, or 0.
+    previous: int
+
+
+class Topic(msgspec.Struct, frozen=True, kw_only=True):
+    """A topic's header. Every change to the topic is conditional on it, and rewrites it."""
+
+    name: str
+    # Random, so that a store that was rolled back cannot reach the same version twice.
+    version: bytes = b""
+    settings: Settings = Settings()
+    progress: Progress | None = None
+    # The partition of its latest document.
+    partition: Partition | None = None
+    last_batch: int = 0
+    latest: Batch | None = None
+    # The oldest batch that is retained, and the end of its window.
+    first_batch: int = 1
+    first_window_end: int | None = None
+    last_with_sentences: int = 0
+    # The batches whose vectors and ranks are kept for collection A, oldest first.
+    context: tuple[int, ...] = ()
+    # The analyser that the memory and the term counts were built with.
+    analyser: str = ""
+
+    @property
+    def retained_batches(self) -> range:
+        return range(self.first_batch, self.last_batch + 1)
+
+
+class StoredDocument(msgspec.Struct, frozen=True, array_like=True):
+    citation: Citation
+    content: bytes
+    # For a copy, the number of the document that first had this content.
+    original: int | None = None
+    # When it was reported. Unlike the date that it cites, this never lies in the future.
+    time: float = 0.0
+
+
+class Body(msgspec.Struct, frozen=True, array_like=True):
+    """The text is kept so that vectors can be rebuilt."""
+
+    title: str
+    text: str
+    # For a revision, the sentences that it added.
+    added: list[str] | None = None
+
+
+class Derived(NamedTuple):
+    """Vectors or ranks, which only hold for the analyser that made them."""
+
+    analyser: str
+    data: bytes
+
+
+def compress(value: object) -> bytes:
+    return zstandard.compress(pack(value), 1)
+
+
+def decompress(data: bytes, kind: type[T]) -> T:
+    return unpack(zstandard.decompress(data), kind)

@@ -1,0 +1,1 @@
+"""A topic's life: admitting documents, closing batches, retention, and looking back."""

@@ -1,0 +1,109 @@
+"""Adding one document to its topic, without reading the rest of its batch."""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from pnr_engine.text import Analysis, analyse
+from pnr_service.errors import BadDocumentError
+from pnr_service.model import rules
+from pnr_service.model.composing import Citation
+from pnr_service.model.dates import format_instant
+from pnr_service.model.documents import Document, content_hash
+from pnr_service.model.identity import Version, is_redelivery, unseen_sentences
+from pnr_service.ports import Key, Partition
+from pnr_service.storage.contents import TopicContents
+from pnr_service.storage.keys import TopicKeys
+from pnr_service.storage.records import Body, StoredDocument, Topic, compress
+from pnr_service.storage.transaction import Transaction
+from pnr_service.topics.closing import Closed, close_batch
+
+Outcome = Literal["new", "copy", "revision", "ignored"]
+
+
+class Arrival:
+    """A decoded record. It keeps its analysis, so that deciding again does not repeat that work."""
+
+    def __init__(self, document: Document, time: float, partition: Partition) -> None:
+        self.document, self.time, self.partition = document, time, partition
+        self.content = content_hash(document.title, document.text)
+        keys = TopicKeys(document.topic)
+        self.versions_key: Key = keys.versions(document.id)
+        self.content_key: Key = keys.content(self.content)
+        self._analyses: dict[str, Analysis] = {}
+
+    def analysis(self, language: str) -> Analysis:
+        if language not in self._analyses:
+            document = self.document
+            try:
+                analysis = analyse(document.text, title=document.title, language=language)
+            except Exception as error:
+                raise BadDocumentError(f"the text could not be analysed: {error!r}") from error
+            self._analyses[language] = analysis
+        return self._analyses[language]
+
+
+class Admitted(NamedTuple):
+    topic: Topic
+    outcome: Outcome
+    closes: list[Closed]
+
+
+def admit(transaction: Transaction, topic: Topic, arrival: Arrival) -> Admitted:
+    """Raises `BadDocumentError`, before any write, for a document that must be rejected."""
+    document, settings = arrival.document, topic.settings
+    versions = transaction.get(arrival.versions_key, list[Version]) or []
+    if is_redelivery(versions, arrival.content):
+        return Admitted(topic, "ignored", [])
+    placement = rules.place(topic.progress, settings, document.published, arrival.time)
+    analysis = arrival.analysis(settings.language)
+    unseen = unseen_sentences(versions, analysis.sentences)
+    if versions and not unseen.indices:
+        return Admitted(topic, "ignored", [])
+    if versions:
+        analysis = analysis.select(unseen.indices)
+
+    closes = []
+    if placement.fit == "next" and topic.progress and topic.progress.open:
+        closes.append(close_batch(transaction, topic, "window"))
+        topic = closes[-1].topic
+
+    # Read only now, since that close may have expired them.
+    earlier = transaction.get(arrival.versions_key, list[Version]) or []
+    first_with_content = transaction.get(arrival.content_key, int)
+    original = None if versions else first_with_content
+    progress = rules.admit(
+        topic.progress,
+        settings,
+        placement,
+        arrival=arrival.time,
+        sentences=len(analysis.sentences) if original is None else 0,
+        is_copy=original is not None,
+    )
+    number = progress.next_document - 1
+    version = Version(number, topic.last_batch + 1, arrival.content, unseen.marks)
+    transaction.put(arrival.versions_key, [*earlier, version])
+    if first_with_content is None:
+        transaction.put(arrival.content_key, number)
+    contents = TopicContents(transaction, topic.name, settings.language)
+    # A revised article often keeps its first date.
+    reported = progress.time if versions else placement.time
+    stored = StoredDocument(_citation(arrival), arrival.content, original, reported)
+    transaction.put(contents.keys.document(number), stored)
+    if original is None:
+        body = Body(document.title, document.text, analysis.sentences if versions else None)
+        transaction.write(contents.keys.body(number), compress(body))
+        contents.save_vectors(number, analysis)
+
+    topic = replace(topic, progress=progress, partition=arrival.partition)
+    if progress.open and rules.is_full(progress.open, settings):
+        closes.append(close_batch(transaction, topic, "count"))
+        topic = closes[-1].topic
+    outcome: Outcome = "revision" if versions else "new" if original is None else "copy"
+    return Admitted(topic, outcome, closes)
+
+
+def _citation(arrival: Arrival) -> Citation:
+    document = arrival.document
+    published = arrival.time if document.published is None else document.published
+    return Citation(document.id, document.url, document.source, format_instant(published))

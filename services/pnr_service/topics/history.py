@@ -1,0 +1,173 @@
+"""Looking up what a topic has published, and the documents behind it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+import msgspec
+
+from pnr_service.errors import NotFoundError
+from pnr_service.model.composing import Citation, ExplainedCandidate
+from pnr_service.model.identity import Version
+from pnr_service.model.messages import Summary
+from pnr_service.ports import Store
+from pnr_service.storage.headers import require_topic
+from pnr_service.storage.keys import TopicKeys
+from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
+from pnr_service.storage.transaction import Transaction, consult, unpack
+
+
+class Page(msgspec.Struct, frozen=True):
+    summaries: list[Summary]
+    # Pass as `before` for the next page.
+    next: int | None
+
+
+class Explanation(msgspec.Struct, frozen=True):
+    topic: str
+    batch: int
+    iterations: int
+    start: str
+    summary: Summary
+    candidates: list[ExplainedCandidate]
+
+
+class SourceDocument(NamedTuple):
+    citation: Citation
+    batch: int
+    title: str
+    text: str
+
+
+def read_summaries(transaction: Transaction, name: str, batches: Iterable[int]) -> list[Summary]:
+    stored = transaction.require(map(TopicKeys(name).summary, batches))
+    return [decompress(data, Summary) for data in stored]
+
+
+def read_batches(transaction: Transaction, name: str, batches: Iterable[int]) -> list[Batch]:
+    return [
+        unpack(data, Batch) for data in transaction.require(map(TopicKeys(name).batch, batches))
+    ]
+
+
+def summary_page(store: Store, name: str, *, before: int | None = None, limit: int = 20) -> Page:
+    """A topic's summaries, newest first."""
+
+    def look(transaction: Transaction) -> Page:
+        topic = require_topic(transaction, name)
+        newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
+        batches = range(newest, topic.first_batch - 1, -1)
+        summaries = read_summaries(transaction, topic.name, batches[:limit])
+        return Page(summaries, batches[limit - 1] if len(batches) > limit else None)
+
+    return consult(store, look)
+
+
+def search_summaries(
+    store: Store,
+    name: str,
+    words: str = "",
+    *,
+    nothing_new: bool = True,
+    before: int | None = None,
+    limit: int = 20,
+) -> Page:
+    """Like `summary_page`, with only the summaries that hold all the words, in any letter case."""
+    wanted = words.casefold().split()
+
+    def matches(summary: Summary) -> bool:
+        sources = (sentence.source or "" for sentence in summary.sentences)
+        text = " ".join([summary.text, *summary.keywords, *sources]).casefold()
+        return (nothing_new or summary.status == "update") and all(w in text for w in wanted)
+
+    def look(transaction: Transaction) -> Page:
+        topic = require_topic(transaction, name)
+        newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
+        batches = range(newest, topic.first_batch - 1, -1)
+        summaries = _in_growing_steps(transaction, topic.name, batches, limit + 1)
+        found = list(islice(filter(matches, summaries), limit + 1))
+        return Page(found[:limit], found[limit - 1].batch if len(found) > limit else None)
+
+    return consult(store, look)
+
+
+def next_summary(
+    store: Store, name: str, after_batch: int, *, nothing_new: bool
+) -> tuple[Topic, Summary | None]:
+    """The header, and the first retained summary after a batch."""
+
+    def look(transaction: Transaction) -> tuple[Topic, Summary | None]:
+        topic = require_topic(transaction, name)
+        batches = range(max(after_batch + 1, topic.first_batch), topic.last_batch + 1)
+        summaries = _in_growing_steps(transaction, topic.name, batches, 1)
+        return topic, next((s for s in summaries if nothing_new or s.status == "update"), None)
+
+    return consult(store, look)
+
+
+def recent_batches(store: Store, topics: Sequence[Topic], count: int) -> list[list[Batch]]:
+    """Each topic's latest batches, oldest first, less any that have just expired."""
+    keys = [[TopicKeys(one.name).batch(n) for n in one.retained_batches[-count:]] for one in topics]
+    transaction = Transaction(store)
+    transaction.read(chain.from_iterable(keys))
+    return [[unpack(data, Batch) for data in transaction.read(some) if data] for some in keys]
+
+
+def summaries_at(store: Store, batches: Mapping[str, int]) -> dict[str, Summary]:
+    """One summary of each of these topics, if it is retained."""
+    stored = store.read([TopicKeys(name).summary(number) for name, number in batches.items()])
+    return {
+        name: decompress(data, Summary) for name, data in zip(batches, stored, strict=True) if data
+    }
+
+
+def _in_growing_steps(
+    transaction: Transaction, name: str, batches: range, step: int
+) -> Iterator[Summary]:
+    while batches:
+        yield from read_summaries(transaction, name, batches[:step])
+        batches, step = batches[step:], min(2 * step, 1000)
+
+
+def explain(store: Store, name: str, number: int) -> Explanation:
+    def look(transaction: Transaction) -> Explanation:
+        topic = require_topic(transaction, name)
+        retained, keys = topic.retained_batches, TopicKeys(topic.name)
+        if number not in retained:
+            has = f"batches {retained[0]} to {retained[-1]}" if retained else "no closed batch"
+            raise NotFoundError(f"there is no batch {number} of {name!r}; it has {has}")
+        batch_data, summary, candidates = transaction.require(
+            [keys.batch(number), keys.summary(number), keys.explanation(number)]
+        )
+        batch = unpack(batch_data, Batch)
+        return Explanation(
+            topic=topic.name,
+            batch=number,
+            iterations=batch.iterations,
+            start="warm" if batch.warm else "cold",
+            summary=decompress(summary, Summary),
+            candidates=decompress(candidates, list[ExplainedCandidate]),
+        )
+
+    return consult(store, look)
+
+
+def source_document(
+    store: Store, name: str, document_id: str, batch: int | None = None
+) -> SourceDocument:
+    """A document's latest version, or its latest one up to `batch`."""
+
+    def look(transaction: Transaction) -> SourceDocument:
+        keys = TopicKeys(require_topic(transaction, name).name)
+        versions = transaction.get(keys.versions(document_id), list[Version]) or []
+        if versions := [version for version in versions if batch is None or version.batch <= batch]:
+            number = versions[-1].document
+            document = unpack(transaction.require([keys.document(number)])[0], StoredDocument)
+            holder = number if document.original is None else document.original
+            # A copy outlives its original's text.
+            if data := transaction.read([keys.body(holder)])[0]:
+                body = decompress(data, Body)
+                return SourceDocument(document.citation, versions[-1].batch, body.title, body.text)
+        raise NotFoundError(f"{name!r} retains no document {document_id!r}")
+
+    return consult(store, look)

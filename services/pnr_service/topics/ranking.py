@@ -1,0 +1,146 @@
+"""Ranking a topic's open batch against the batches before it, for a close or a preview."""
+
+import dataclasses
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pnr_engine import Update, compose_update
+from pnr_engine.paragraphs import TermCounts, batch_keywords
+from pnr_service.errors import PnrError
+from pnr_service.model.composing import (
+    ExplainedCandidate,
+    Heading,
+    compose_summary,
+    explain_candidates,
+)
+from pnr_service.model.messages import ClosedBy, Counts, Summary
+from pnr_service.model.rules import Progress, Tally
+from pnr_service.storage.contents import Collection, TopicContents
+from pnr_service.storage.records import Batch, Topic
+from pnr_service.storage.transaction import unpack
+from pnr_service.topics.history import read_summaries
+
+logger = logging.getLogger(__name__)
+
+
+class Ranked(NamedTuple):
+    summary: Summary
+    candidates: list[ExplainedCandidate]
+    update: Update
+    # The batches that formed collection A.
+    context: list[Batch]
+    # The topic's term counts with this batch added.
+    term_counts: TermCounts
+    # When each of the summary's sentences was reported.
+    times: list[float]
+
+
+@contextmanager
+def surviving(step: str, topic: Topic) -> Iterator[None]:
+    """Log a fault of the engine and go on: one odd batch must not stop its partition."""
+    try:
+        yield
+    except PnrError:
+        raise
+    except Exception:
+        logger.exception("%s failed for batch %d of %r", step, topic.last_batch + 1, topic.name)
+
+
+def rank_open_batch(
+    contents: TopicContents,
+    topic: Topic,
+    progress: Progress,
+    tally: Tally,
+    closed_by: ClosedBy | None,
+) -> Ranked:
+    """With no `closed_by` this is a preview, which starts from the last preview's ranks."""
+    keys, transaction = contents.keys, contents.transaction
+    if topic.analyser != contents.analyser:
+        _rebuild_memory(contents, topic)
+    context = _context(contents, topic)
+    numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)
+    rank_keys = [keys.ranks(batch.number) for batch in context]
+    transaction.read([keys.term_counts, *rank_keys, *contents.collection_keys(numbers)])
+    earlier = [contents.collection(batch.tally.numbers) for batch in context]
+    old = Collection(
+        [article for part in earlier for article in part.articles],
+        [citation for part in earlier for citation in part.citations],
+    )
+    new = contents.collection(tally.numbers)
+
+    old_ranks, new_ranks = _stored_ranks(contents, context), None
+    if not closed_by and (previewed := contents.ranks(keys.preview_ranks)) is not None:
+        old_ranks, new_ranks = np.split(previewed, [old.sentence_count])
+    options, update = topic.settings.options, None
+    with surviving("ranking", topic):
+        update = compose_update(
+            new.articles,
+            old.articles,
+            options,
+            contents.memory(),
+            old_ranks=old_ranks,
+            new_ranks=new_ranks,
+        )
+    if update is None:
+        options = dataclasses.replace(options, method="lead")
+        update = compose_update(new.articles, old.articles, options, contents.memory())
+
+    [packed_counts] = transaction.read([keys.term_counts])
+    term_counts = TermCounts.unpack(packed_counts) if packed_counts else TermCounts()
+    keywords: list[str] = []
+    with surviving("finding keywords", topic):
+        analyses = [article.analysis for article in new.articles]
+        keywords = batch_keywords(analyses, term_counts, contents.language)
+        term_counts = term_counts.add(analyses)
+
+    heading = Heading(
+        topic=topic.name,
+        batch=topic.last_batch + 1,
+        closed_by=closed_by,
+        window=progress.window,
+        method=options.method,
+        query=options.query,
+        counts=Counts(
+            tally.documents, tally.copies, tally.late, new.sentence_count, old.sentence_count
+        ),
+    )
+    citations = old.citations + new.citations
+    summary = compose_summary(heading, update, citations, keywords)
+    articles = old.articles + new.articles
+    times = [articles[sentence.article].time for sentence in update.sentences]
+    return Ranked(
+        summary, explain_candidates(update, citations), update, context, term_counts, times
+    )
+
+
+def _context(contents: TopicContents, topic: Topic) -> list[Batch]:
+    """The latest batches that had sentences, as many as `history` asks for, oldest first."""
+    keys, transaction = contents.keys, contents.transaction
+    transaction.read(map(keys.batch, topic.context))
+    batches: list[Batch] = []
+    number = topic.last_with_sentences
+    while len(batches) < topic.settings.history and number >= topic.first_batch:
+        [data] = transaction.require([keys.batch(number)])
+        batches.append(unpack(data, Batch))
+        number = batches[-1].previous
+    return batches[::-1]
+
+
+def _stored_ranks(contents: TopicContents, context: list[Batch]) -> NDArray[np.float64] | None:
+    parts = [contents.ranks(contents.keys.ranks(batch.number)) for batch in context]
+    known = [ranks for ranks in parts if ranks is not None]
+    return np.concatenate(known) if known and len(known) == len(parts) else None
+
+
+def _rebuild_memory(contents: TopicContents, topic: Topic) -> None:
+    """Terms hash differently under another analyser, so what was told is indexed afresh."""
+    contents.transaction.drop(contents.keys.memory_space)
+    contents.transaction.delete(contents.keys.term_counts)
+    memory = contents.memory()
+    for summary in read_summaries(contents.transaction, topic.name, topic.retained_batches):
+        memory.remember(summary.batch, [sentence.text for sentence in summary.sentences])

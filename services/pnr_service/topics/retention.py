@@ -1,0 +1,67 @@
+"""Removing the batches that have passed out of a topic's retention."""
+
+from msgspec.structs import replace
+
+from pnr_service.model.identity import Version
+from pnr_service.storage.contents import TopicContents
+from pnr_service.storage.records import Batch, StoredDocument, Topic
+from pnr_service.storage.transaction import unpack
+from pnr_service.topics.history import read_summaries
+
+
+def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
+    """Remove every batch whose window ended by `cutoff`, with all that belongs to it."""
+    if topic.first_window_end is None or topic.first_window_end > cutoff:
+        return topic
+    keys, transaction = contents.keys, contents.transaction
+    expired, survivor = _split(contents, topic, cutoff)
+    numbers = range(topic.first_batch, topic.first_batch + len(expired))
+    # Under another analyser the memory is about to be rebuilt without these batches.
+    if topic.analyser == contents.analyser:
+        memory = contents.memory()
+        for summary in read_summaries(transaction, topic.name, numbers):
+            memory.forget(summary.batch, [sentence.text for sentence in summary.sentences])
+    for number in numbers:
+        for key in (keys.batch, keys.summary, keys.explanation, keys.ranks):
+            transaction.delete(key(number))
+    _remove_documents(contents, [number for batch in expired for number in batch.tally.numbers])
+    return replace(
+        topic,
+        first_batch=numbers.stop,
+        first_window_end=survivor.window.end if survivor else None,
+        context=tuple(number for number in topic.context if number >= numbers.stop),
+    )
+
+
+def _split(
+    contents: TopicContents, topic: Topic, cutoff: float
+) -> tuple[list[Batch], Batch | None]:
+    """The expired batches and the first one after them, read in ever larger steps."""
+    expired: list[Batch] = []
+    while numbers := topic.retained_batches[len(expired) : 2 * len(expired) + 2]:
+        for data in contents.transaction.require(map(contents.keys.batch, numbers)):
+            batch = unpack(data, Batch)
+            if batch.window.end > cutoff:
+                return expired, batch
+            expired.append(batch)
+    return expired, None
+
+
+def _remove_documents(contents: TopicContents, numbers: list[int]) -> None:
+    keys, transaction = contents.keys, contents.transaction
+    stored = transaction.require(map(keys.document, numbers))
+    documents = [unpack(data, StoredDocument) for data in stored]
+    id_keys = list(dict.fromkeys(keys.versions(document.citation.id) for document in documents))
+    content_keys = [keys.content(document.content) for document in documents]
+    transaction.read(id_keys + content_keys)
+    for key in id_keys:
+        versions = transaction.get(key, list[Version]) or []
+        if kept := [version for version in versions if version.document > numbers[-1]]:
+            transaction.put(key, kept)
+        else:
+            transaction.delete(key)
+    for number, content_key in zip(numbers, content_keys, strict=True):
+        if transaction.get(content_key, int) == number:
+            transaction.delete(content_key)
+        for key_of in (keys.document, keys.body, keys.vectors):
+            transaction.delete(key_of(number))

@@ -1,0 +1,145 @@
+"""How the service and each of its topics are doing."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from pnr_service.errors import UnavailableError
+from pnr_service.model import rules
+from pnr_service.model.composing import period
+from pnr_service.model.dates import format_instant
+from pnr_service.model.messages import ClosedBy, Period, Status
+from pnr_service.model.settings import DAY_SECONDS, Settings
+from pnr_service.ports import Backend, Log, Partition, Store, StreamFilter
+from pnr_service.storage import positions, presence
+from pnr_service.storage.headers import list_topics
+from pnr_service.storage.keys import REJECTIONS
+from pnr_service.storage.records import Batch, Topic
+from pnr_service.storage.transaction import unpack
+
+
+class OpenBatch(msgspec.Struct, frozen=True):
+    batch: int
+    window: Period
+    documents: int
+    sentences: int
+    # The earliest time at which the clock may close it.
+    closes: str
+
+
+class LastSummary(msgspec.Struct, frozen=True):
+    batch: int
+    status: Status
+    closed_by: ClosedBy
+    window: Period
+    documents: int
+    iterations: int
+    start: str
+
+
+class TopicStatus(msgspec.Struct, frozen=True):
+    topic: str
+    settings: Settings
+    open_batch: OpenBatch | None
+    last_document: str | None
+    last_summary: LastSummary | None
+    # Records waiting in the partition that its latest document came through.
+    lag: int
+    rejections: int
+
+
+class ServiceStatus(msgspec.Struct, frozen=True):
+    workers: int
+    lag: int
+    rejections: int
+    topics: list[TopicStatus]
+
+
+def service_status(backend: Backend, now: float) -> ServiceStatus:
+    store = backend.store
+    workers = presence.live_workers(store, now)
+    lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
+    rejections = rejection_counts(store)
+    topics = [
+        topic_status(placed(backend.log, topic, lag), lag, rejections)
+        for topic in list_topics(store)
+    ]
+    return ServiceStatus(len(workers), sum(lag.values()), sum(rejections.values()), topics)
+
+
+def placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
+    """A topic that has had no document yet waits where `publish` would put one."""
+    if topic.partition:
+        return topic
+    stream = log.streams.documents
+    count = sum(partition.stream == stream for partition in partitions)
+    return msgspec.structs.replace(
+        topic, partition=Partition(stream, log.partition_number(topic.name, count))
+    )
+
+
+def topic_status(
+    topic: Topic, lag: Mapping[Partition, int], rejections: Mapping[str, int]
+) -> TopicStatus:
+    return TopicStatus(
+        topic=topic.name,
+        settings=topic.settings,
+        open_batch=_open_batch(topic),
+        last_document=format_instant(topic.progress.last_arrival) if topic.progress else None,
+        last_summary=_last_summary(topic.latest) if topic.latest else None,
+        lag=lag.get(topic.partition, 0) if topic.partition else 0,
+        rejections=rejections.get(topic.name, 0),
+    )
+
+
+def watched_streams(backend: Backend, workers: list[presence.Heartbeat]) -> StreamFilter:
+    """The documents stream, and whatever else these workers read."""
+    patterns = sorted({worker.pattern for worker in workers if worker.pattern})
+    return StreamFilter(backend.log.streams.documents, tuple(map(re.compile, patterns)))
+
+
+def rejection_counts(store: Store) -> dict[str, int]:
+    """Rejections not yet retried, by topic. Those with no readable topic are under ''."""
+    return {name.decode(): unpack(count, int) for name, count in store.scan(REJECTIONS).items()}
+
+
+def warnings(backend: Backend, status: ServiceStatus) -> list[str]:
+    found = backend.store.concerns()
+    try:
+        kept_seconds = backend.log.retention_seconds()
+    except UnavailableError as error:
+        return [*found, f"cannot tell how long the log is kept: {error}"]
+    if kept_seconds is not None:
+        found += [
+            f"the log is kept for {kept_seconds / DAY_SECONDS:.3g} days, less than the retain of "
+            f"{topic.topic!r} ({topic.settings.retain}); a rebuild could not bring it all back"
+            for topic in status.topics
+            if topic.settings.retain_seconds > kept_seconds
+        ]
+    return found
+
+
+def _open_batch(topic: Topic) -> OpenBatch | None:
+    progress, due_at = topic.progress, rules.due_at(topic.progress, topic.settings)
+    if progress is None or progress.open is None or due_at is None:
+        return None
+    return OpenBatch(
+        batch=topic.last_batch + 1,
+        window=period(progress.window),
+        documents=progress.open.documents,
+        sentences=progress.open.sentences,
+        closes=format_instant(due_at),
+    )
+
+
+def _last_summary(batch: Batch) -> LastSummary:
+    return LastSummary(
+        batch=batch.number,
+        status=batch.status,
+        closed_by=batch.closed_by,
+        window=period(batch.window),
+        documents=batch.tally.documents,
+        iterations=batch.iterations,
+        start="warm" if batch.warm else "cold",
+    )

@@ -1,0 +1,1 @@
+"""`pnr serve`: the dashboard, the API, events and Atom."""

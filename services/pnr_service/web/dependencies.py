@@ -1,0 +1,65 @@
+"""What every route may ask for: the running service, and the topic that the URL names."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from anyio import CapacityLimiter
+from fastapi import Depends, Path, Query, Request
+
+from pnr_service.model.documents import check_topic_name
+from pnr_service.model.messages import Summary
+from pnr_service.ports import Backend, Store
+from pnr_service.runtime import draining
+from pnr_service.runtime.metrics import Metrics
+from pnr_service.web.access import Access
+from pnr_service.web.hub import Hub
+from pnr_service.web.links import named
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Service:
+    backend: Backend
+    hub: Hub
+    access: Access
+    # Those of the worker in this process, if there is one.
+    metrics: Metrics | None = None
+    # Whether feeds and webhooks that are added here may be at private addresses.
+    allow_private: bool = False
+    # Streams that are far behind wait here for the log, and hold no thread meanwhile.
+    backlog_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
+    # And pages wait here for a preview or a catch-up, so that other requests find a thread.
+    ranking_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
+
+    @property
+    def store(self) -> Store:
+        return self.backend.store
+
+    def flush(self, name: str) -> list[Summary]:
+        draining.settle(self.backend)
+        return draining.close_open_batches(self.backend, [name], self.metrics)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _topic_name(
+    request: Request,
+    segment: Annotated[str, Path(alias="topic", description="Percent-encoded, or `-`.")],
+    _: Annotated[str | None, Query(alias="topic", description="Replaces the path's.")] = None,
+) -> str:
+    return check_topic_name(named(segment, request.query_params, "topic"))
+
+
+async def _document_id(
+    request: Request,
+    segment: Annotated[str, Path(alias="id", description="Percent-encoded, or `-`.")],
+    _: Annotated[str | None, Query(alias="id", description="Replaces the path's.")] = None,
+) -> str:
+    return named(segment, request.query_params, "id")
+
+
+TheService = Annotated[Service, Depends(_service)]
+TopicName = Annotated[str, Depends(_topic_name)]
+DocumentId = Annotated[str, Depends(_document_id)]

@@ -1,0 +1,174 @@
+"""The pages that only read."""
+
+import heapq
+import time
+from functools import lru_cache, partial
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+from starlette.responses import Response
+
+from pnr_service.errors import BadInputError
+from pnr_service.model.catching_up import parse_since
+from pnr_service.model.messages import Summary
+from pnr_service.runtime.rejected import list_rejections
+from pnr_service.storage.feeds import list_feeds
+from pnr_service.storage.headers import require_topic
+from pnr_service.storage.presence import live_workers
+from pnr_service.storage.records import Topic
+from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.webhooks import read_webhook
+from pnr_service.topics import history
+from pnr_service.topics.catch_up import summarise_missed
+from pnr_service.topics.key_paragraphs import source_article
+from pnr_service.topics.preview import preview_open_batch
+from pnr_service.topics.status import rejection_counts, topic_status
+from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
+from pnr_service.web.events import format_cursor
+from pnr_service.web.marking import Marker
+from pnr_service.web.pages import charts
+from pnr_service.web.pages.overview import overview
+from pnr_service.web.rendering import render
+
+router = APIRouter()
+
+Search = Annotated[str, Query(max_length=200)]
+
+_CHART_BATCHES = 40
+_REJECTIONS_SHOWN = 100
+
+
+@router.get("/")
+def front_page(
+    request: Request,
+    service: TheService,
+    q: Search = "",
+    attention: bool = False,
+    page: Annotated[int, Query(ge=1)] = 1,
+) -> Response:
+    cursor = _cursor(service)
+    view = overview(service.backend, time.time(), q, attention, page)
+    return render(request, "overview.html", view=view, q=q, attention=attention, cursor=cursor)
+
+
+@router.get("/topics/{topic}")
+def topic_page(
+    request: Request,
+    service: TheService,
+    name: TopicName,
+    q: Search = "",
+    before: int | None = None,
+) -> Response:
+    cursor, store = _cursor(service), service.store
+    topic = header(service, name)
+    [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
+    if q:
+        page = _search(service, name, topic.retained_batches, q, before)
+    else:
+        page = history.summary_page(store, name, before=before)
+    return render(
+        request,
+        "topic.html",
+        cursor=cursor,
+        topic=topic,
+        state=topic_status(topic, {}, rejection_counts(store)),
+        page=page,
+        mark_found=Marker(q.split(), whole_words=False) if q else None,
+        q=q,
+        before=before,
+        activity=charts.activity(batches),
+        workers=len(live_workers(store, time.time())),
+        feeds=list_feeds(store, name),
+        webhook=read_webhook(store, name),
+        atom_key=service.access.atom_key(name),
+    )
+
+
+@router.get("/topics/{topic}/preview")
+async def preview_page(request: Request, service: TheService, name: TopicName) -> Response:
+    def page() -> Response:
+        topic = header(service, name)
+        summary = _preview(service, name, topic.version)
+        return render(request, "preview.html", topic=topic, summary=summary)
+
+    return await to_thread.run_sync(page, limiter=service.ranking_turn)
+
+
+@router.get("/topics/{topic}/catch-up")
+async def catch_up_page(
+    request: Request, service: TheService, name: TopicName, since: str = "", after_batch: int = 0
+) -> Response:
+    def page() -> Response:
+        show = partial(render, request, "catch_up.html", topic=header(service, name), since=since)
+        try:
+            instant = parse_since(since, time.time()) if since.strip() else None
+        except BadInputError as error:
+            return show(400, summary=None, error=str(error))
+        summary = summarise_missed(service.store, name, since=instant, after_batch=after_batch)
+        return show(summary=summary, error=None)
+
+    return await to_thread.run_sync(page, limiter=service.ranking_turn)
+
+
+@router.get("/topics/{topic}/batches/{number}")
+def batch_page(request: Request, service: TheService, name: TopicName, number: int) -> Response:
+    found = history.explain(service.store, name, number)
+    rows = list(zip(found.candidates, charts.rank_bars(found.candidates), strict=True))
+    return render(request, "batch.html", topic=header(service, name), found=found, rows=rows)
+
+
+@router.get("/topics/{topic}/documents/{id:path}")
+def document_page(
+    request: Request,
+    service: TheService,
+    name: TopicName,
+    document_id: DocumentId,
+    batch: int | None = None,
+) -> Response:
+    article = source_article(service.store, name, document_id, batch)
+    summary = history.summaries_at(service.store, {name: article.batch}).get(name)
+    sentences = summary.sentences if summary else []
+    quoted = [sentence.text for sentence in sentences if sentence.document == document_id]
+    return render(
+        request,
+        "document.html",
+        topic=header(service, name),
+        article=article,
+        key_indexes={paragraph.index for paragraph in article.paragraphs},
+        is_closed=summary is not None,
+        has_quotes=bool(quoted),
+        mark_quotes=Marker(quoted),
+        mark_keywords=Marker(article.keywords),
+    )
+
+
+@router.get("/rejected")
+def rejected_page(request: Request, service: TheService, topic: str = "") -> Response:
+    matching = (one for one in list_rejections(service.backend) if not topic or one.topic == topic)
+    latest = heapq.nlargest(_REJECTIONS_SHOWN, matching, key=lambda one: one.time)
+    return render(request, "rejected.html", name=topic, rejections=latest)
+
+
+def header(service: Service, name: str) -> Topic:
+    return require_topic(Transaction(service.store), name)
+
+
+@lru_cache(maxsize=64)
+def _preview(service: Service, name: str, version: bytes) -> Summary | None:
+    """Every open page asks after each change of the topic. One ranking serves them all."""
+    found = preview_open_batch(service.store, name)
+    return found.summary if found else None
+
+
+@lru_cache(maxsize=64)
+def _search(
+    service: Service, name: str, retained: range, words: str, before: int | None
+) -> history.Page:
+    """A rare word reads every summary, and an open page asks again every few seconds."""
+    return history.search_summaries(service.store, name, words, before=before)
+
+
+def _cursor(service: Service) -> str:
+    """Taken before the store is read: a summary that the page lacks is then sure to follow it."""
+    return format_cursor(service.hub.head)

@@ -1,0 +1,47 @@
+"""Templates, which escape all that they are given, and the helpers that they may call."""
+
+import time
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from pnr_service.model import wording
+from pnr_service.model.dates import format_instant
+from pnr_service.model.documents import safe_link
+from pnr_service.web import links, marking
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals.update(
+    version=version("pnr"),
+    topic_link=links.topic_link,
+    document_link=links.document_link,
+    with_query=links.with_query,
+    source_name=wording.source_name,
+    differences=marking.differences,
+)
+TEMPLATES.filters.update(
+    counted=wording.count,
+    date=wording.date,
+    moment=wording.moment,
+    span=wording.span,
+    credit=wording.credit,
+    safe_link=safe_link,
+    relative=lambda instant: wording.relative(instant, time.time()),
+    iso=lambda instant: format_instant(wording.seconds_of(instant)),
+    number="{:,}".format,
+)
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    has_login = bool(request.app.state.service.access.token)
+    page = TEMPLATES.get_template(template).render(has_login=has_login, **values)
+    return HTMLResponse(page, status)

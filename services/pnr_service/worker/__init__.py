@@ -1,1 +1,0 @@
-"""The one loop that joins the log, the rules and the store."""
