@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from pnr_service.adapters.kafka.log import KafkaLog
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Message
 from tests.faults import verdict
@@ -78,13 +79,13 @@ def test_a_silent_broker_fails_a_send_and_leaves_no_thread_behind(rig, monkeypat
     log, threads = rig.backend.log, set(threading.enumerate())
     message = Message(rig.documents, "key", b"value")
     log.append([message])
-    monkeypatch.setattr(log, "_DELIVERY_TIMEOUT_MS", 500)
+    monkeypatch.setattr("pnr_service.adapters.kafka.log._DELIVERY_TIMEOUT_MS", 500)
     monkeypatch.setattr("pnr_service.adapters.kafka.client.CONNECT_TIMEOUT_MS", 500)
     with frozen(rig.stack.pid("kafka")):
         with pytest.raises(UnavailableError, match=f"Time.*sending to {rig.documents}"):
             log.append([message])
         with pytest.raises(UnavailableError, match="cannot reach Kafka"):
-            log.KafkaLog(log._config, rig.prefix)
+            KafkaLog(log._config, rig.prefix)
         eventually(lambda: set(threading.enumerate()) <= threads, "the threads to end", 10)
 
 
