@@ -43,7 +43,17 @@ def test_a_long_paragraph_splits_as_its_parts_do():
 
 def test_no_text_is_lost_or_changed_by_splitting():
     rng = random.Random(0)
-    pieces = [*"aB3.?!\"“”'()\n\t 。港é…", "Mr.", "U.S.", " The ", "\n\n", "🔥", "\x00", "\xa0"]
+    pieces = [
+        "300",
+        *"aB.?!\"“”'()\n\t 。港é…",
+        "Mr.",
+        "U.S.",
+        " The ",
+        "\n\n",
+        "🔥",
+        "\x00",
+        "\xa0",
+    ]
     for _ in range(500):
         text = "".join(rng.choices(pieces, k=rng.randrange(60)))
         sentences = split_sentences(text)

@@ -1,7 +1,8 @@
 """HTML to plain text.
 
 No tree is built: HTML tree builders take quadratic time on deep or mismatched nesting. Once a
-branch of the pattern has begun it always matches, if need be to the end, so the scan is linear.
+branch of the pattern has begun it always matches, if need be to the end, or soon gives up.
+So the scan is linear.
 """
 
 import re
@@ -17,6 +18,7 @@ _MARKUP = re.compile(
     rf"""<!--.*?(?:-->|\Z)
       | <(?P<unread>{_UNREAD})(?=[\s>]).*?(?:</(?P=unread)\s*+>|\Z)
       | <(?P<hidden>div|span|p)(?=\s)[^<>]*?\shidden[\s>=].*?(?:</(?P=hidden)\s*+>|\Z)
+      | <sup(?=[\s>])[^<>]*+>(?=\s?(?:<a\s|\[)).{{0,400}}?</sup>  # a footnote's mark
       | </?(?P<tag>[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+>?
       | <[!?][^>]*+>?""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
@@ -26,7 +28,7 @@ _OPENING = re.compile(
 )
 _OPENING_BLOCK = re.compile(r"<(?:p|div|article|section|h[1-6]|html|body|!doctype)[\s>]", re.I)
 _IMPOSSIBLE_CHARACTER = re.compile(r"&#\d{20,};?")  # unescape() raises on thousands of digits
-_BLANK_LINES = re.compile(r"\n\s*\n")
+_BLANK_LINES = re.compile(r"\n[^\S\n]*+(?:\n|(?=[-–*•] |\d\d?[.)] ))")  # or a list item's line
 
 
 def _spacing(markup: re.Match[str]) -> str:

@@ -23,6 +23,8 @@ Terms = NDArray[np.uint32]
 Indices = NDArray[np.intp]
 
 _TOKEN = re.compile(f"([{UNSPACED}]+)|[^ {UNSPACED}]+")
+# Normalising sorts each run of combining marks, in quadratic time. No writing has 30 in a row.
+_RUN_OF_SIGNS = re.compile(r"([\W\uff9e\uff9f]{30})[\W\uff9e\uff9f]+")
 _UNSTEMMED = ("ja", "zh")
 _LONGEST_WORD = 64
 _CACHED_WORDS = 200_000
@@ -40,6 +42,8 @@ def tokenise(text: str) -> list[str]:
     """Lower-case words. Han and kana give overlapping pairs of characters."""
     if text.isascii() and text.isalnum():
         return [text.lower()]
+    if len(text) > _LONGEST_WORD:
+        text = _RUN_OF_SIGNS.sub(r"\1 ", text)
     folded = unicodedata.normalize("NFKC", text).lower().replace("\xad", "")
     separators = {ord(c): " " for c in set(folded) if unicodedata.category(c)[0] not in "LMN"}
     words: list[str] = []
