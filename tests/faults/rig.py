@@ -4,13 +4,12 @@ import os
 import shutil
 import signal
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 import redis
 
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from pnr_service.errors import UnavailableError
 from pnr_service.ports import Message, StreamFilter
 from pnr_service.runtime.draining import close_open_batches
 from pnr_service.storage import outbox, positions
@@ -20,20 +19,10 @@ from tests.faults.launcher import Program
 from tests.faults.traps import Traps
 from tests.faults.workload import SETTINGS, Workload
 from tests.servers import unique_prefix
+from tests.waiting import eventually
 
 PARTITIONS = 4
 SESSION_SECONDS = 2
-
-
-def eventually(condition, what, seconds=120):
-    """Wait for a true value. A server that is still coming up counts as "not yet"."""
-    deadline = time.monotonic() + seconds
-    while True:
-        with suppress(UnavailableError):
-            if result := condition():
-                return result
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain for {what}"
-        time.sleep(0.05)
 
 
 @contextmanager

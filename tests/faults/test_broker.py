@@ -12,8 +12,9 @@ from pnr_service.ports import Message
 from tests.faults import verdict
 from tests.faults.harness import SERVER_FAULTS, WORKER_FAULTS, Harness
 from tests.faults.probing import Probes
-from tests.faults.rig import eventually, frozen
+from tests.faults.rig import frozen
 from tests.servers import Stack
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

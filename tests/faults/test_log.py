@@ -16,8 +16,9 @@ from pnr_service.ports import Message, StreamFilter
 from pnr_service.storage import outbox
 from tests.faults import verdict
 from tests.faults.probing import Probes
-from tests.faults.rig import eventually, frozen
+from tests.faults.rig import frozen
 from tests.servers import unique_prefix
+from tests.waiting import eventually
 
 
 def producing(rig, **options):

@@ -30,7 +30,7 @@ class Installation:
             self.environment["PNR_PARTITIONS"] = "3"
         else:
             self.environment["PNR_DATA"] = str(folder / "data")
-        self._processes = []
+        self.program, self._processes = ["-m", "pnr_service"], []
 
     def open(self):
         if not self.servers:
@@ -71,7 +71,7 @@ class Installation:
                 process.kill()
 
     def _command(self, arguments):
-        return [sys.executable, "-m", "pnr_service", *map(str, arguments)]
+        return [sys.executable, *self.program, *map(str, arguments)]
 
 
 @pytest.fixture

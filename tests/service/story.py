@@ -1,7 +1,6 @@
 """Invented news, and short ways to send it through a back end."""
 
 import json
-import time
 
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Message
@@ -61,11 +60,3 @@ def summaries(backend):
 
 def causes(backend):
     return [rejection.cause for rejection in list_rejections(backend)]
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
-    return result

@@ -6,7 +6,7 @@ from pathlib import Path
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
-from pnr_service.storage.keys import check_format
+from pnr_service.storage.migrations import migrate
 
 
 def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
@@ -18,7 +18,7 @@ def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
     check_prefix(prefix)
     database = Database(folder / f"{prefix}.sqlite3" if folder else None)
     store = SqliteStore(database)
-    check_format(store)
+    migrate(store)
     return Backend(SqliteLog(database, prefix), store)
 
 
@@ -28,7 +28,7 @@ def open_servers(kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr") ->
 
     check_prefix(prefix)
     store = RedisStore(redis, prefix)
-    check_format(store)
+    migrate(store)
     return Backend(KafkaLog(kafka, prefix), store)
 
 

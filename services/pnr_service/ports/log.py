@@ -28,6 +28,8 @@ class Record(NamedTuple):
     offset: int
     arrival: float
     value: bytes | None
+    # Why the log cannot hand over the whole value. It is rejected once, and blocks nothing.
+    cause: str | None = None
 
 
 class Fetch(NamedTuple):

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from pnr_service.model.messages import Rejection, reject
 from pnr_service.ports import Partition, Span
-from pnr_service.storage.keys import ATTACHED, FORMAT, position_key
-from pnr_service.storage.positions import require_attached
+from pnr_service.storage.positions import move_position, read_position
 from pnr_service.storage.publishing import queue_rejections
 from pnr_service.storage.transaction import Transaction
 
@@ -18,26 +17,18 @@ class Located(NamedTuple):
     lost_records: int
 
 
-def read_positions(transaction: Transaction, partitions: Collection[Partition]) -> None:
-    """Call before asking for the spans, so that no position is newer than they are."""
-    transaction.read([ATTACHED, FORMAT, *map(position_key, partitions)])
-    require_attached(transaction)
-
-
 def locate(
     transaction: Transaction, partitions: Collection[Partition], spans: Mapping[Partition, Span]
 ) -> Located:
     offsets, losses, lost_records, now = {}, [], 0, time.time()
     for partition in partitions:
-        key = position_key(partition)
-        position = transaction.get(key, int)
+        position = read_position(transaction, partition)
         # A partition of a deleted topic has no span, and is about to be taken away.
         start, end = spans.get(partition) or Span(position or 0, position or 0)
         if position is not None and start <= position <= end:
             offsets[partition] = position
             continue
-        transaction.guard(key)
-        transaction.put(key, start)
+        move_position(transaction, partition, start)
         offsets[partition] = start
         if position is None:
             continue

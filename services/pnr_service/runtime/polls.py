@@ -11,9 +11,8 @@ from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection, reject
 from pnr_service.ports import Fetch, Partition, Record
 from pnr_service.runtime.observer import Work
-from pnr_service.storage.headers import load_topic, save_topic
-from pnr_service.storage.keys import ATTACHED, FORMAT, TopicKeys, position_key
-from pnr_service.storage.positions import require_attached
+from pnr_service.storage.headers import header_keys, load_topic, save_topic
+from pnr_service.storage.positions import move_position, read_position, require_attached
 from pnr_service.storage.publishing import queue_rejections
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
@@ -35,8 +34,8 @@ class PolledRecord(NamedTuple):
 def decode(fetches: Sequence[Fetch], own_stream: str) -> list[PolledRecord]:
     """The poll's records in order of arrival, each partition keeping its own order."""
     by_partition = [
-        [_decode(fetch.partition, record, own_stream) for record in fetch.records]
-        for fetch in fetches
+        [PolledRecord(partition, one, _decode(partition, one, own_stream)) for one in records]
+        for partition, _, _, records in fetches
     ]
     return list(heapq.merge(*by_partition, key=lambda one: one.record.arrival))
 
@@ -44,8 +43,11 @@ def decode(fetches: Sequence[Fetch], own_stream: str) -> list[PolledRecord]:
 def decide(
     transaction: Transaction, fetches: Sequence[Fetch], polled: Sequence[PolledRecord]
 ) -> Work:
-    _read_ahead(transaction, fetches, polled)
-    require_attached(transaction)
+    # One round trip for all that admission needs, with the guarding keys first.
+    arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
+    ahead = header_keys({arrival.document.topic for arrival in arrivals})
+    ahead += [key for arrival in arrivals for key in (arrival.versions_key, arrival.content_key)]
+    require_attached(transaction, [fetch.partition for fetch in fetches], ahead)
     done_before = {fetch.partition: _advance(transaction, fetch) for fetch in fetches}
 
     work, changed = Work(), dict[str, Topic]()
@@ -73,42 +75,25 @@ def decide(
     return work
 
 
-def _decode(partition: Partition, record: Record, own_stream: str) -> PolledRecord:
+def _decode(partition: Partition, record: Record, own_stream: str) -> Arrival | BadDocumentError:
+    if record.cause:
+        return BadDocumentError(record.cause)
     topic = None if partition.stream == own_stream else partition.stream
     try:
-        document = decode_document(record.value, topic)
-        return PolledRecord(partition, record, Arrival(document, record.arrival, partition))
+        return Arrival(decode_document(record.value, topic), record.arrival, partition)
     except BadDocumentError as error:
-        return PolledRecord(partition, record, error.with_traceback(None))
+        return error.with_traceback(None)
     except Exception as error:
         logger.exception("decoding failed at %s offset %d", partition, record.offset)
-        return PolledRecord(
-            partition, record, BadDocumentError(f"cannot be read: {error!r}", topic)
-        )
-
-
-def _read_ahead(
-    transaction: Transaction, fetches: Sequence[Fetch], polled: Sequence[PolledRecord]
-) -> None:
-    """One round trip for all that admission needs, with the guarding keys first."""
-    arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
-    topics = [TopicKeys(name) for name in {arrival.document.topic for arrival in arrivals}]
-    transaction.read(
-        [ATTACHED, FORMAT, *(position_key(fetch.partition) for fetch in fetches)]
-        + [key for keys in topics for key in (keys.header, keys.deleted)]
-        + [key for arrival in arrivals for key in (arrival.versions_key, arrival.content_key)]
-    )
+        return BadDocumentError(f"cannot be read: {error!r}", topic)
 
 
 def _advance(transaction: Transaction, fetch: Fetch) -> int:
     """Move the partition's position past the fetch, and return where it was."""
-    key = position_key(fetch.partition)
-    transaction.guard(key)
-    position = transaction.get(key, int)
+    position = read_position(transaction, fetch.partition)
     if position is None or position < fetch.start:
         raise StoreBehindError(fetch.partition)
-    if fetch.end > position:
-        transaction.put(key, fetch.end)
+    move_position(transaction, fetch.partition, max(position, fetch.end))
     return position
 
 

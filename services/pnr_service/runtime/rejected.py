@@ -7,19 +7,18 @@ from pnr_service.errors import BadDocumentError
 from pnr_service.model import rules
 from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection
-from pnr_service.ports import Backend, Key, Log, Partition, StreamFilter
+from pnr_service.ports import Backend, Log, Partition, StreamFilter
 from pnr_service.runtime.follower import Follower
 from pnr_service.storage.headers import read_topic
-from pnr_service.storage.keys import RETRIED
-from pnr_service.storage.publishing import count_rejections, publish
-from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.storage.publishing import mark_retried, publish, retry_times
+from pnr_service.storage.transaction import transact
 
 
 def list_rejections(backend: Backend) -> Iterator[Rejection]:
     """The rejections that have not been retried with success."""
-    retried = backend.store.scan(RETRIED)
+    retried = retry_times(backend.store)
     with Follower(backend.log, backend.log.streams.rejected, Rejection, {}) as follower:
-        yield from (one for one in follower.to_end() if one.id.encode() not in retried)
+        yield from (one for one in follower.to_end() if one.id not in retried)
 
 
 def retry(backend: Backend, rejection: Rejection, topic: str | None, now: float) -> None:
@@ -33,15 +32,7 @@ def retry(backend: Backend, rejection: Rejection, topic: str | None, now: float)
     if header := read_topic(backend.store, document.topic):
         rules.place(header.progress, header.settings, document.published, now)
     publish(backend, [document])
-
-    def mark(transaction: Transaction) -> None:
-        key = Key(RETRIED, rejection.id.encode())
-        transaction.guard(key)
-        if not transaction.get(key, float):
-            transaction.put(key, now)
-            count_rejections(transaction, rejection.topic, -1)
-
-    transact(backend.store, mark)
+    transact(backend.store, lambda transaction: mark_retried(transaction, rejection, now))
 
 
 def _whole_record(log: Log, rejection: Rejection) -> bytes | None:

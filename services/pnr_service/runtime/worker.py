@@ -6,18 +6,15 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from pnr_service.errors import BadDocumentError
 from pnr_service.model import rules
 from pnr_service.model.messages import ClosedBy
 from pnr_service.ports import Backend, Partition, StreamFilter
-from pnr_service.ports.unreadable import UnreadableRecord
 from pnr_service.runtime import locating, polls
 from pnr_service.runtime.observer import Observer, Work
 from pnr_service.storage import outbox
-from pnr_service.storage.headers import find_topic, save_topic
-from pnr_service.storage.keys import ATTACHED, FORMAT, TopicKeys
+from pnr_service.storage.headers import find_topic, header_keys, save_topic
 from pnr_service.storage.positions import require_attached, stored_positions
-from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.storage.transaction import Transaction, consult, transact
 from pnr_service.topics.closing import close_batch
 
 logger = logging.getLogger(__name__)
@@ -52,7 +49,7 @@ class Worker:
         if not fetches:
             return False
         try:
-            polled = list(map(_with_true_cause, polls.decode(fetches, self.stream_filter.stream)))
+            polled = polls.decode(fetches, self.stream_filter.stream)
             self._commit_and_send(partial(polls.decide, fetches=fetches, polled=polled))
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
@@ -68,8 +65,7 @@ class Worker:
         """Close those of the topics' open batches that are due by a time."""
 
         def decide(transaction: Transaction) -> Work:
-            transaction.read([ATTACHED, FORMAT, *(TopicKeys(name).header for name in names)])
-            require_attached(transaction)
+            require_attached(transaction, ahead=header_keys(names))
             work = Work()
             for name in names:
                 topic = find_topic(transaction, name)
@@ -84,7 +80,7 @@ class Worker:
     def tidy(self, *, send_all: bool = False) -> None:
         """Notice a rollback, send what dead workers left, and tell the log how far we are."""
         store, cursors = self.backend.store, self.reader.cursors()
-        require_attached(Transaction(store))
+        consult(store, require_attached)
         positions = stored_positions(store, cursors)
         for partition, cursor in cursors.items():
             if positions.get(partition, -1) < cursor:
@@ -118,7 +114,8 @@ class Worker:
 
     def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
         def decide(transaction: Transaction) -> locating.Located:
-            locating.read_positions(transaction, partitions)
+            # Before the spans, so that no position is newer than they are.
+            require_attached(transaction, partitions)
             return locating.locate(
                 transaction, partitions, self.backend.log.spans(self.stream_filter)
             )
@@ -134,9 +131,3 @@ class Worker:
             "the store was rolled back on %s; reading again from its position", partition
         )
         self.reader.relocate()
-
-
-def _with_true_cause(one: polls.PolledRecord) -> polls.PolledRecord:
-    if isinstance(one.record, UnreadableRecord):
-        return one._replace(decoded=BadDocumentError(one.record.cause))
-    return one

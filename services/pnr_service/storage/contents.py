@@ -13,7 +13,7 @@ from pnr_service.model.documents import outlet
 from pnr_service.ports import Key, keys_in
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Body, Derived, StoredDocument, decompress
-from pnr_service.storage.transaction import Transaction, unpack
+from pnr_service.storage.transaction import Transaction
 
 
 class Collection(NamedTuple):
@@ -57,11 +57,10 @@ class TopicContents:
 
     def collection(self, numbers: range) -> Collection:
         self.transaction.read(self.collection_keys(numbers))
-        stored = self.transaction.require(map(self.keys.document, numbers))
+        stored = self.transaction.load(map(self.keys.document, numbers), StoredDocument)
         outlets: dict[int, list[str]] = {}
         originals: list[StoredDocument] = []
-        for number, data in zip(numbers, stored, strict=True):
-            document = unpack(data, StoredDocument)
+        for number, document in zip(numbers, stored, strict=True):
             name = outlet(document.citation.source, document.citation.url)
             if document.original is None:
                 outlets[number] = [name]

@@ -1,14 +1,14 @@
 """Topic headers: reading, configuring and deleting them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from pnr_service.errors import NotFoundError
 from pnr_service.model import rules
 from pnr_service.model.documents import check_topic_name
-from pnr_service.ports import Backend, Store
+from pnr_service.ports import Backend, Key, Store
 from pnr_service.storage.feeds import unsubscribe_topic
 from pnr_service.storage.keys import TOPICS, TopicKeys
 from pnr_service.storage.records import Topic
@@ -18,9 +18,12 @@ from pnr_service.storage.webhooks import remove_webhook
 
 def find_topic(transaction: Transaction, name: str) -> Topic | None:
     """The header, on which the transaction now depends."""
-    key = TopicKeys(name).header
-    transaction.guard(key)
-    return transaction.get(key, Topic)
+    return transaction.get_guarded(TopicKeys(name).header, Topic)
+
+
+def header_keys(names: Iterable[str]) -> list[Key]:
+    """To read many topics ahead, in one round trip."""
+    return [key for keys in map(TopicKeys, names) for key in (keys.header, keys.deleted)]
 
 
 def require_topic(transaction: Transaction, name: str) -> Topic:
@@ -34,9 +37,7 @@ def load_topic(transaction: Transaction, name: str) -> Topic:
     """The header, or a new one on the defaults that goes on from a deleted topic's numbering."""
     if topic := find_topic(transaction, name):
         return topic
-    deleted = TopicKeys(name).deleted
-    transaction.guard(deleted)
-    last_batch = transaction.get(deleted, int) or 0
+    last_batch = transaction.get_guarded(TopicKeys(name).deleted, int) or 0
     return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1)
 
 

@@ -1,14 +1,12 @@
-"""Where everything is kept in the store, and the version of that format."""
+"""Where everything is kept in the store."""
 
 import xxhash
 
-from pnr_service.errors import PnrError
-from pnr_service.ports import Key, Partition, Store
-from pnr_service.storage.transaction import Transaction, transact
-
-FORMAT_VERSION = 1
+from pnr_service.ports import Key, Partition
 
 FORMAT = Key("meta", b"format")
+# Present while the step to that format is unfinished: where it goes on.
+BOOKMARK = Key("meta", b"bookmark")
 # Set by the first worker. Its absence is how an emptied store is told from a new one.
 ATTACHED = Key("meta", b"attached")
 
@@ -19,6 +17,11 @@ OUTBOX = "outbox"
 WORKERS = "workers"
 REJECTIONS = "rejections"
 RETRIED = "retried"
+WEBHOOKS = "webhooks"
+FEEDS = "feeds"
+FEEDS_SEEN = "feeds-seen"
+# Changes with every subscription, so that an idle poller need read nothing else.
+FEEDS_REVISION = Key("feeds-revision", b"revision")
 
 
 def position_key(partition: Partition) -> Key:
@@ -65,20 +68,3 @@ class TopicKeys:
 
     def ranks(self, batch: int) -> Key:
         return Key(self.space, b"r:%d" % batch)
-
-
-def claim_format(transaction: Transaction) -> None:
-    """Mark a new store with this format, and refuse one that a later release has written."""
-    transaction.guard(FORMAT)
-    [stored] = transaction.read([FORMAT])
-    if stored is None:
-        transaction.write(FORMAT, b"%d" % FORMAT_VERSION)
-    elif int(stored) > FORMAT_VERSION:
-        raise PnrError(
-            f"the store has format version {int(stored)}, newer than the version "
-            f"{FORMAT_VERSION} that this release reads; upgrade pnr"
-        )
-
-
-def check_format(store: Store) -> None:
-    transact(store, claim_format)

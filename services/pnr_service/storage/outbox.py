@@ -7,7 +7,7 @@ import msgspec
 
 from pnr_service.ports import Backend, Change, Key, Message, Store
 from pnr_service.storage.keys import OUTBOX
-from pnr_service.storage.transaction import Transaction, unpack
+from pnr_service.storage.transaction import Transaction, scan
 
 
 class UnsentMessage(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,7 +30,7 @@ def enqueue(transaction: Transaction, unsent: UnsentMessage) -> None:
 
 
 def waiting(store: Store) -> list[UnsentMessage]:
-    backlog = [unpack(data, UnsentMessage) for data in store.scan(OUTBOX).values()]
+    backlog = scan(store, OUTBOX, UnsentMessage).values()
     return sorted(backlog, key=lambda unsent: (unsent.topic, unsent.sequence))
 
 
@@ -39,17 +39,8 @@ def deliver(backend: Backend, topics: Collection[str] | None = None) -> None:
     backlog = [one for one in waiting(backend.store) if topics is None or one.topic in topics]
     if not backlog:
         return
-    log = backend.log
-    if summaries := [
-        Message(log.streams.summaries, unsent.topic, unsent.value, unsent.mark)
-        for unsent in backlog
-        if unsent.stream == "summaries"
-    ]:
-        log.append(summaries, in_turn=True)
-    if rejections := [
-        Message(log.streams.rejected, unsent.topic, unsent.value, unsent.mark)
-        for unsent in backlog
-        if unsent.stream == "rejected"
-    ]:
-        log.append(rejections)
+    for kind in ("summaries", "rejected"):
+        stream, some = getattr(backend.log.streams, kind), [m for m in backlog if m.stream == kind]
+        if messages := [Message(stream, one.topic, one.value, one.mark) for one in some]:
+            backend.log.append(messages, in_turn=kind == "summaries")
     backend.store.commit(Change(writes={unsent.key: None for unsent in backlog}))

@@ -1,13 +1,14 @@
 """How far each partition has been worked through. The store's position is the true one."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from pnr_service.errors import StoreEmptiedError
-from pnr_service.ports import Backend, Log, Partition, Span, Store, StreamFilter
-from pnr_service.storage.keys import ATTACHED, claim_format, position_key
-from pnr_service.storage.transaction import Transaction, transact, unpack
+from pnr_service.ports import Backend, Key, Log, Partition, Span, Store, StreamFilter
+from pnr_service.storage.keys import ATTACHED, BOOKMARK, FORMAT, position_key
+from pnr_service.storage.migrations import is_current, migrate
+from pnr_service.storage.transaction import MissingValueError, Transaction, transact, unpack
 
 Recovery = Literal["rebuild", "resume"]
 
@@ -52,9 +53,7 @@ def attach(backend: Backend, recovery: Recovery | None = None) -> None:
     """Tie the store to the log before any work, unless it has been emptied behind our back."""
 
     def decide(transaction: Transaction) -> None:
-        transaction.guard(ATTACHED)
-        claim_format(transaction)
-        if transaction.get(ATTACHED, bytes):
+        if transaction.get_guarded(ATTACHED, bytes):
             return
         acknowledged = backend.log.acknowledged()
         if recovery is None and (any(acknowledged.values()) or _has_summaries(backend.log)):
@@ -69,14 +68,29 @@ def attach(backend: Backend, recovery: Recovery | None = None) -> None:
             transaction.put(position_key(partition), offset)
         transaction.put(ATTACHED, os.urandom(12))
 
+    migrate(backend.store)
     transact(backend.store, decide)
 
 
-def require_attached(transaction: Transaction) -> None:
-    transaction.guard(ATTACHED)
-    if not transaction.get(ATTACHED, bytes):
+def require_attached(
+    transaction: Transaction, partitions: Iterable[Partition] = (), ahead: Iterable[Key] = ()
+) -> None:
+    """The first read of a worker's transaction, which also brings positions and keys `ahead`."""
+    transaction.read([ATTACHED, FORMAT, BOOKMARK, *map(position_key, partitions), *ahead])
+    if not transaction.get_guarded(ATTACHED, bytes):
         raise StoreEmptiedError(_EMPTIED)
-    claim_format(transaction)
+    if not is_current(transaction):
+        migrate(transaction.store)
+        raise MissingValueError("the store was restored from an older format")
+
+
+def read_position(transaction: Transaction, partition: Partition) -> int | None:
+    return transaction.get(position_key(partition), int)
+
+
+def move_position(transaction: Transaction, partition: Partition, offset: int) -> None:
+    transaction.guard(position_key(partition))
+    transaction.put(position_key(partition), offset)
 
 
 def _has_summaries(log: Log) -> bool:

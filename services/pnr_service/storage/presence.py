@@ -4,7 +4,7 @@ import msgspec
 
 from pnr_service.ports import Change, Key, Store
 from pnr_service.storage.keys import WORKERS
-from pnr_service.storage.transaction import pack, unpack
+from pnr_service.storage.transaction import Transaction, scan
 
 SILENCE_SECONDS = 15.0
 
@@ -16,12 +16,12 @@ class Heartbeat(msgspec.Struct, frozen=True):
 
 def announce(store: Store, worker_id: str, heartbeat: Heartbeat) -> None:
     """Record a heartbeat, and clear away those of workers that died."""
-    dead: dict[Key, bytes | None] = {
-        Key(WORKERS, field): None
-        for field, data in store.scan(WORKERS).items()
-        if heartbeat.time - unpack(data, Heartbeat).time > SILENCE_SECONDS
-    }
-    store.commit(Change(writes=dead | {Key(WORKERS, worker_id.encode()): pack(heartbeat)}))
+    transaction = Transaction(store)
+    for name, other in scan(store, WORKERS, Heartbeat).items():
+        if heartbeat.time - other.time > SILENCE_SECONDS:
+            transaction.delete(Key(WORKERS, name.encode()))
+    transaction.put(Key(WORKERS, worker_id.encode()), heartbeat)
+    transaction.commit()
 
 
 def withdraw(store: Store, worker_id: str) -> None:
@@ -29,5 +29,5 @@ def withdraw(store: Store, worker_id: str) -> None:
 
 
 def live_workers(store: Store, now: float) -> list[Heartbeat]:
-    heartbeats = [unpack(data, Heartbeat) for data in store.scan(WORKERS).values()]
+    heartbeats = scan(store, WORKERS, Heartbeat).values()
     return [heartbeat for heartbeat in heartbeats if now - heartbeat.time <= SILENCE_SECONDS]

@@ -1,4 +1,4 @@
-"""Putting documents and rejections into the log."""
+"""Putting documents and rejections into the log, and counting the rejections."""
 
 import time
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ import msgspec
 
 from pnr_service.model.documents import Document, encode_document
 from pnr_service.model.messages import Rejection
-from pnr_service.ports import Backend, Message
+from pnr_service.ports import Backend, Key, Message, Store
 from pnr_service.storage import outbox
-from pnr_service.storage.keys import TopicKeys
-from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.storage.keys import REJECTIONS, RETRIED, TopicKeys
+from pnr_service.storage.transaction import Transaction, scan, transact
 
 _REJECTIONS_PER_COMMIT = 200
 
@@ -31,7 +31,7 @@ def publish(
 
 def queue_rejections(transaction: Transaction, rejections: Sequence[Rejection], now: float) -> None:
     for sequence, rejection in enumerate(rejections):
-        count_rejections(transaction, rejection.topic, 1)
+        _count_rejections(transaction, rejection.topic, 1)
         unsent = outbox.UnsentMessage(
             id=rejection.id,
             stream="rejected",
@@ -44,10 +44,25 @@ def queue_rejections(transaction: Transaction, rejections: Sequence[Rejection], 
         outbox.enqueue(transaction, unsent)
 
 
-def count_rejections(transaction: Transaction, topic: str | None, more: int) -> None:
+def mark_retried(transaction: Transaction, rejection: Rejection, now: float) -> None:
+    key = Key(RETRIED, rejection.id.encode())
+    if not transaction.get_guarded(key, float):
+        transaction.put(key, now)
+        _count_rejections(transaction, rejection.topic, -1)
+
+
+def retry_times(store: Store) -> dict[str, float]:
+    return scan(store, RETRIED, float)
+
+
+def rejection_counts(store: Store) -> dict[str, int]:
+    """Rejections not yet retried, by topic. Those with no readable topic are under ''."""
+    return scan(store, REJECTIONS, int)
+
+
+def _count_rejections(transaction: Transaction, topic: str | None, more: int) -> None:
     key = TopicKeys(topic or "").rejections
-    transaction.guard(key)
-    total = (transaction.get(key, int) or 0) + more
+    total = (transaction.get_guarded(key, int) or 0) + more
     if total > 0:
         transaction.put(key, total)
     else:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class MissingValueError(PnrError):
-    """An entry is gone that a header refers to: normally because the header is stale."""
+    """A value is gone that a header refers to: normally because the header is stale."""
 
 
 def pack(value: object) -> bytes:
@@ -24,6 +24,10 @@ def pack(value: object) -> bytes:
 def unpack(data: bytes, kind: type[T]) -> T:
     value: T = _decoder(kind).decode(data)  # type: ignore[arg-type]
     return value
+
+
+def scan(store: Store, space: str, kind: type[T]) -> dict[str, T]:
+    return {name.decode(): unpack(data, kind) for name, data in store.scan(space).items()}
 
 
 @cache
@@ -62,6 +66,13 @@ class Transaction:
     def get(self, key: Key, kind: type[T]) -> T | None:
         [data] = self.read([key])
         return None if data is None else unpack(data, kind)
+
+    def load(self, keys: Iterable[Key], kind: type[T]) -> list[T]:
+        return [unpack(data, kind) for data in self.require(keys)]
+
+    def get_guarded(self, key: Key, kind: type[T]) -> T | None:
+        self.guard(key)
+        return self.get(key, kind)
 
     def guard(self, key: Key) -> None:
         """Commit only if the key still holds what this transaction first read."""

@@ -11,7 +11,7 @@ from pnr_service.model.messages import ClosedBy, Summary
 from pnr_service.storage import outbox
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import Batch, Topic, compress
-from pnr_service.storage.transaction import Transaction, unpack
+from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.ranking import rank_open_batch, surviving
 from pnr_service.topics.retention import expire
 
@@ -90,8 +90,7 @@ def close_batch(transaction: Transaction, topic: Topic, closed_by: ClosedBy) -> 
 
 def _drop_vectors(contents: TopicContents, batches: set[int]) -> None:
     keys, transaction = contents.keys, contents.transaction
-    for data in transaction.require(map(keys.batch, batches)):
-        batch = unpack(data, Batch)
+    for batch in transaction.load(map(keys.batch, batches), Batch):
         transaction.delete(keys.ranks(batch.number))
         for number in batch.tally.numbers:
             transaction.delete(keys.vectors(number))

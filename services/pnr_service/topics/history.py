@@ -45,25 +45,10 @@ def read_summaries(transaction: Transaction, name: str, batches: Iterable[int]) 
 
 
 def read_batches(transaction: Transaction, name: str, batches: Iterable[int]) -> list[Batch]:
-    return [
-        unpack(data, Batch) for data in transaction.require(map(TopicKeys(name).batch, batches))
-    ]
+    return transaction.load(map(TopicKeys(name).batch, batches), Batch)
 
 
-def summary_page(store: Store, name: str, *, before: int | None = None, limit: int = 20) -> Page:
-    """A topic's summaries, newest first."""
-
-    def look(transaction: Transaction) -> Page:
-        topic = require_topic(transaction, name)
-        newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
-        batches = range(newest, topic.first_batch - 1, -1)
-        summaries = read_summaries(transaction, topic.name, batches[:limit])
-        return Page(summaries, batches[limit - 1] if len(batches) > limit else None)
-
-    return consult(store, look)
-
-
-def search_summaries(
+def summary_page(
     store: Store,
     name: str,
     words: str = "",
@@ -72,7 +57,7 @@ def search_summaries(
     before: int | None = None,
     limit: int = 20,
 ) -> Page:
-    """Like `summary_page`, with only the summaries that hold all the words, in any letter case."""
+    """A topic's summaries, newest first, that hold all the words in any letter case."""
     wanted = words.casefold().split()
 
     def matches(summary: Summary) -> bool:
@@ -162,7 +147,7 @@ def source_document(
         versions = transaction.get(keys.versions(document_id), list[Version]) or []
         if versions := [version for version in versions if batch is None or version.batch <= batch]:
             number = versions[-1].document
-            document = unpack(transaction.require([keys.document(number)])[0], StoredDocument)
+            [document] = transaction.load([keys.document(number)], StoredDocument)
             holder = number if document.original is None else document.original
             # A copy outlives its original's text.
             if data := transaction.read([keys.body(holder)])[0]:

@@ -22,7 +22,6 @@ from pnr_service.model.messages import ClosedBy, Counts, Summary
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Batch, Topic
-from pnr_service.storage.transaction import unpack
 from pnr_service.topics.history import read_summaries
 
 logger = logging.getLogger(__name__)
@@ -125,8 +124,7 @@ def _context(contents: TopicContents, topic: Topic) -> list[Batch]:
     batches: list[Batch] = []
     number = topic.last_with_sentences
     while len(batches) < topic.settings.history and number >= topic.first_batch:
-        [data] = transaction.require([keys.batch(number)])
-        batches.append(unpack(data, Batch))
+        batches += transaction.load([keys.batch(number)], Batch)
         number = batches[-1].previous
     return batches[::-1]
 

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from pnr_service.model.identity import Version
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import Batch, StoredDocument, Topic
-from pnr_service.storage.transaction import unpack
 from pnr_service.topics.history import read_summaries
 
 
@@ -39,8 +38,7 @@ def _split(
     """The expired batches and the first one after them, read in ever larger steps."""
     expired: list[Batch] = []
     while numbers := topic.retained_batches[len(expired) : 2 * len(expired) + 2]:
-        for data in contents.transaction.require(map(contents.keys.batch, numbers)):
-            batch = unpack(data, Batch)
+        for batch in contents.transaction.load(map(contents.keys.batch, numbers), Batch):
             if batch.window.end > cutoff:
                 return expired, batch
             expired.append(batch)
@@ -49,8 +47,7 @@ def _split(
 
 def _remove_documents(contents: TopicContents, numbers: list[int]) -> None:
     keys, transaction = contents.keys, contents.transaction
-    stored = transaction.require(map(keys.document, numbers))
-    documents = [unpack(data, StoredDocument) for data in stored]
+    documents = transaction.load(map(keys.document, numbers), StoredDocument)
     id_keys = list(dict.fromkeys(keys.versions(document.citation.id) for document in documents))
     content_keys = [keys.content(document.content) for document in documents]
     transaction.read(id_keys + content_keys)

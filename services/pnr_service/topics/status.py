@@ -11,12 +11,11 @@ from pnr_service.model.composing import period
 from pnr_service.model.dates import format_instant
 from pnr_service.model.messages import ClosedBy, Period, Status
 from pnr_service.model.settings import DAY_SECONDS, Settings
-from pnr_service.ports import Backend, Log, Partition, Store, StreamFilter
+from pnr_service.ports import Backend, Log, Partition, StreamFilter
 from pnr_service.storage import positions, presence
 from pnr_service.storage.headers import list_topics
-from pnr_service.storage.keys import REJECTIONS
+from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Batch, Topic
-from pnr_service.storage.transaction import unpack
 
 
 class OpenBatch(msgspec.Struct, frozen=True):
@@ -97,11 +96,6 @@ def watched_streams(backend: Backend, workers: list[presence.Heartbeat]) -> Stre
     """The documents stream, and whatever else these workers read."""
     patterns = sorted({worker.pattern for worker in workers if worker.pattern})
     return StreamFilter(backend.log.streams.documents, tuple(map(re.compile, patterns)))
-
-
-def rejection_counts(store: Store) -> dict[str, int]:
-    """Rejections not yet retried, by topic. Those with no readable topic are under ''."""
-    return {name.decode(): unpack(count, int) for name, count in store.scan(REJECTIONS).items()}
 
 
 def warnings(backend: Backend, status: ServiceStatus) -> list[str]:

@@ -37,7 +37,7 @@ def atom_feed(
 ) -> Response:
     """The latest updates as Atom."""
     topic = require_topic(Transaction(service.store), name)
-    page = history.search_summaries(service.store, name, nothing_new=nothing_new, limit=ENTRIES)
+    page = history.summary_page(service.store, name, nothing_new=nothing_new, limit=ENTRIES)
     entries = [(summary, _updated(summary)) for summary in page.summaries]
     xml = TEMPLATES.get_template("feed.xml").render(
         topic=topic,

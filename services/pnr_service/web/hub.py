@@ -16,7 +16,7 @@ from pnr_service.errors import UnavailableError
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend, Fetch, Partition, StreamFilter
 from pnr_service.runtime.backoff import Backoff
-from pnr_service.storage.keys import FORMAT
+from pnr_service.storage.positions import stored_positions
 
 logger = logging.getLogger(__name__)
 
@@ -82,8 +82,8 @@ class Hub:
                 try:
                     if self.outage or time.monotonic() - checked_at > _CHECK_SECONDS:
                         # A consumer waits for a lost broker in silence.
-                        self._backend.log.spans(self._stream_filter)
-                        self._backend.store.read([FORMAT])
+                        log, store = self._backend
+                        stored_positions(store, log.spans(self._stream_filter))
                         checked_at = time.monotonic()
                     self._keep(reader.poll(_POLL_SECONDS))
                 except UnavailableError as error:
@@ -178,7 +178,7 @@ def _from_offset(kept: deque[Event], offset: int) -> list[Event]:
 
 
 def _events(fetch: Fetch) -> Iterator[Event]:
-    for offset, _, value in fetch.records:
+    for offset, _, value, _ in fetch.records:
         try:
             summary = _DECODER.decode(value or b"")
         except (ValueError, RecursionError) as error:

@@ -20,7 +20,6 @@ from tests.service.story import (
     FERRIES,
     FIRE,
     article,
-    eventually,
     injured,
     json_lines,
     lines,
@@ -28,6 +27,7 @@ from tests.service.story import (
     summaries,
     work,
 )
+from tests.waiting import eventually
 
 JSONL = ("--format", "jsonl")
 

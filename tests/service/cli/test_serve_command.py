@@ -7,7 +7,8 @@ import httpx
 from pnr_service.ports import Change
 from pnr_service.storage.keys import ATTACHED
 from pnr_service.web import serving
-from tests.service.story import FIRE, article, eventually
+from tests.service.story import FIRE, article
+from tests.waiting import eventually
 
 TOKEN = "a-long-enough-test-token"
 

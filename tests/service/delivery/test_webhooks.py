@@ -22,12 +22,12 @@ from tests.service.story import (
     NEWS,
     SCHOOLS,
     article,
-    eventually,
     json_lines,
     lines,
     summaries,
     work,
 )
+from tests.waiting import eventually
 
 
 def hook(backend, url, topic="harbour", **options):

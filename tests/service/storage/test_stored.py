@@ -10,7 +10,8 @@ import redis
 from pnr_service.ports import Change
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import list_topics
-from pnr_service.storage.keys import FORMAT, FORMAT_VERSION
+from pnr_service.storage.keys import FORMAT
+from pnr_service.storage.migrations import FORMAT_VERSION
 from pnr_service.storage.webhooks import read_webhook
 from pnr_service.topics import history
 from tests.service.story import (

@@ -13,11 +13,11 @@ from tests.service.story import (
     SCHOOLS,
     article,
     causes,
-    eventually,
     lines,
     summaries,
     work,
 )
+from tests.waiting import eventually
 
 HARBOUR = "/api/topics/harbour"
 

@@ -7,7 +7,8 @@ import msgspec
 
 from pnr_service.ports import Message
 from pnr_service.web import hub
-from tests.service.story import FERRIES, FIRE, NEWS, SCHOOLS, article, eventually, summaries, work
+from tests.service.story import FERRIES, FIRE, NEWS, SCHOOLS, article, summaries, work
+from tests.waiting import eventually
 
 TOPICS = ("harbour", "ferries", "schools", "quay")
 

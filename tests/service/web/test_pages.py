@@ -136,8 +136,8 @@ def test_bars_share_one_scale_and_stay_in_their_box():
 
 
 def test_a_search_marks_its_words_and_is_repeated_only_after_a_close(scratch, serve, monkeypatch):
-    search = Mock(wraps=history.search_summaries)
-    monkeypatch.setattr(history, "search_summaries", search)
+    search = Mock(wraps=history.summary_page)
+    monkeypatch.setattr(history, "summary_page", search)
     work(scratch, article(FIRE), flush=True)
     api, url = serve(), "/topics/harbour?q=WAREHO"
     assert [found(api.get(url), ".entry mark") for _ in range(2)] == [["wareho"]] * 2

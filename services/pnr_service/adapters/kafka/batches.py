@@ -9,7 +9,7 @@ import io
 import time
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import lz4.frame  # type: ignore[import-untyped]
 import zstandard
@@ -19,7 +19,6 @@ from kafka.record.default_records import DefaultRecord, DefaultRecordBatch
 from kafka.record.util import decode_varint
 
 from pnr_service.ports import Record
-from pnr_service.ports.unreadable import UnreadableRecord
 
 # Twice the largest document, so that a near miss is rejected with its exact size and its topic.
 _RECORD_BYTES = 2_000_000
@@ -39,10 +38,15 @@ def as_record(consumed: Any) -> Record:
     # On someone else's topic the producer sets the time. A missing or future one is no arrival.
     if consumed.timestamp_type != DefaultRecordBatch.LOG_APPEND_TIME:
         arrival = arrival if 0 < arrival <= time.time() else time.time()
-    record = Record(consumed.offset, arrival, consumed.value)
-    if cause := dict(consumed.headers).get("cause"):
-        return UnreadableRecord.instead_of(record, cause.decode())
-    return record
+    content = consumed.value if isinstance(consumed.value, _Unreadable) else [consumed.value]
+    return Record(consumed.offset, arrival, *content)
+
+
+class _Unreadable(NamedTuple):
+    """Passes through the consumer in the place of a record's value."""
+
+    start: bytes | None
+    cause: str
 
 
 class _Batches:
@@ -80,7 +84,7 @@ class _Batch:
         except _DAMAGE as error:
             last = batch.last_offset
             cause = f"offsets {offset} to {last} are in a damaged batch: {error}"
-            yield self._record(last, 0, None, cause)
+            yield self._record(last, 0, _Unreadable(None, cause))
 
     def _read(self, stream: io.BufferedIOBase) -> Any:
         size = _read_varint(stream)
@@ -91,21 +95,21 @@ class _Batch:
         time_delta, at = decode_varint(body, 1)
         offset_delta, at = decode_varint(body, at)
         offset = self._batch.base_offset + offset_delta
-        too_large = size > _RECORD_BYTES
-        cause = f"the record is {size:,} bytes, over the limit of 900 kB" if too_large else ""
         key_size, at = decode_varint(body, at)
         at += max(0, key_size)
         # A key that fills all that was kept leaves nothing of the value.
         value_size, at = decode_varint(body, at) if at < _RECORD_BYTES - 10 else (-1, at)
         value = None if value_size < 0 else bytes(body[at : at + value_size])
-        return self._record(offset, time_delta, value, cause)
+        if size > _RECORD_BYTES:
+            cause = f"the record is {size:,} bytes, over the limit of 900 kB"
+            return self._record(offset, time_delta, _Unreadable(value, cause))
+        return self._record(offset, time_delta, value)
 
-    def _record(self, offset: int, time_delta: int, value: bytes | None, cause: str = "") -> Any:
+    def _record(self, offset: int, time_delta: int, value: bytes | _Unreadable | None) -> Any:
         batch = self._batch
         by_broker = batch.timestamp_type == batch.LOG_APPEND_TIME
         time_ms = batch.max_timestamp if by_broker else batch.first_timestamp + time_delta
-        headers = [("cause", cause.encode())] if cause else []
-        return DefaultRecord(0, offset, time_ms, batch.timestamp_type, None, value, headers)
+        return DefaultRecord(0, offset, time_ms, batch.timestamp_type, None, value, [])
 
 
 def _unpacking(batch: Any) -> Any:

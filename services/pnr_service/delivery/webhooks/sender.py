@@ -15,8 +15,7 @@ from pnr_service.delivery.webhooks.payloads import body_of, signed_headers
 from pnr_service.errors import NotFoundError, PnrError, UnavailableError
 from pnr_service.ports import Store
 from pnr_service.storage import webhooks
-from pnr_service.storage.headers import find_topic
-from pnr_service.storage.keys import TopicKeys
+from pnr_service.storage.headers import find_topic, header_keys
 from pnr_service.storage.transaction import Transaction
 from pnr_service.storage.webhooks import LEASE_SECONDS, Webhook
 from pnr_service.topics import history
@@ -78,7 +77,7 @@ class WebhookSender:
         """The topics with batches to send, those whose receivers work first."""
         now, transaction = self._clock(), Transaction(self._store)
         due = [one for one in webhooks.list_webhooks(self._store) if one.due_at <= now]
-        transaction.read(TopicKeys(one.topic).header for one in due)
+        transaction.read(header_keys(one.topic for one in due))
         return [
             one.topic
             for one in sorted(due, key=lambda one: one.failures)

@@ -104,7 +104,7 @@ def list_summaries(
     q: Annotated[str, Query(max_length=200, description="Only those with all these words.")] = "",
 ) -> JsonReply:
     """A page of a topic's summaries."""
-    return JsonReply(history.search_summaries(service.store, name, q, before=cursor, limit=limit))
+    return JsonReply(history.summary_page(service.store, name, q, before=cursor, limit=limit))
 
 
 @router.get("/{topic}/preview", responses=gives(Summary | None, "Null if no batch is open."))

@@ -9,16 +9,11 @@ from pnr_service.storage import positions
 from pnr_service.storage.feeds import FeedStatus, list_feeds
 from pnr_service.storage.headers import list_topics
 from pnr_service.storage.presence import live_workers
+from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Topic
 from pnr_service.storage.webhooks import list_webhooks
 from pnr_service.topics import history
-from pnr_service.topics.status import (
-    TopicStatus,
-    placed,
-    rejection_counts,
-    topic_status,
-    watched_streams,
-)
+from pnr_service.topics.status import TopicStatus, placed, topic_status, watched_streams
 from pnr_service.web.pages import charts
 
 TOPICS_PER_PAGE = 24

@@ -16,6 +16,7 @@ from pnr_service.runtime.rejected import list_rejections
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.presence import live_workers
+from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.storage.webhooks import read_webhook
@@ -23,7 +24,7 @@ from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import source_article
 from pnr_service.topics.preview import preview_open_batch
-from pnr_service.topics.status import rejection_counts, topic_status
+from pnr_service.topics.status import topic_status
 from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
 from pnr_service.web.events import format_cursor
 from pnr_service.web.marking import Marker
@@ -166,7 +167,7 @@ def _search(
     service: Service, name: str, retained: range, words: str, before: int | None
 ) -> history.Page:
     """A rare word reads every summary, and an open page asks again every few seconds."""
-    return history.search_summaries(service.store, name, words, before=before)
+    return history.summary_page(service.store, name, words, before=before)
 
 
 def _cursor(service: Service) -> str:

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
-from pnr_service.storage.keys import FORMAT_VERSION
+from pnr_service.storage.migrations import FORMAT_VERSION
 from tests.service.conftest import Installation
 from tests.service.story import CHARGER, FERRIES, FIRE, SCHOOLS, article, injured, work
 

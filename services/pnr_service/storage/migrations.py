@@ -1,0 +1,71 @@
+"""The store's format version, and the steps that bring an older store up to it."""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pnr_service.errors import PnrError
+from pnr_service.ports import Store
+from pnr_service.storage.keys import BOOKMARK, FORMAT
+from pnr_service.storage.transaction import Transaction
+
+logger = logging.getLogger(__name__)
+
+
+class Step(NamedTuple):
+    """`convert` must add nothing to what `pieces` lists. See docs/architecture.md."""
+
+    pieces: Callable[[Store], Iterable[bytes]]
+    convert: Callable[[Transaction, bytes], None]
+
+
+# By the version that each leads to, from 2 without a gap. A released step never changes.
+STEPS: dict[int, Step] = {}
+FORMAT_VERSION = max(STEPS, default=1)
+
+
+def is_current(transaction: Transaction) -> bool:
+    """Whether the store has this release's format. The transaction then depends on that."""
+    version, bookmark = _state(transaction)
+    return version == FORMAT_VERSION and bookmark is None
+
+
+def migrate(store: Store) -> None:
+    """Return once the store is current. Any number of processes may share the work, or die."""
+    pieces: dict[int, list[bytes]] = {}
+    while not is_current(transaction := Transaction(store)):
+        version, bookmark = _state(transaction)
+        if bookmark is None:
+            # The version moves first, which stops every older release from committing.
+            transaction.write(FORMAT, b"%d" % (version + 1 if version else FORMAT_VERSION))
+            transaction.write(BOOKMARK, b"" if version else None)
+        elif version not in pieces:
+            logger.warning("migrating the store to format version %d", version)
+            pieces[version] = sorted(STEPS[version].pieces(store))
+            continue
+        elif (at := bisect_left(pieces[version], bookmark)) < len(pieces[version]):
+            transaction.write(BOOKMARK, pieces[version][at] + b"\0")
+            try:
+                STEPS[version].convert(transaction, pieces[version][at])
+            except Exception:
+                # It may have tripped over what another process has just converted.
+                if not transaction.is_stale():
+                    raise
+                continue
+        else:
+            transaction.delete(BOOKMARK)
+        transaction.commit()
+
+
+def _state(transaction: Transaction) -> tuple[int, bytes | None]:
+    """A new store has version 0. One that a later release has written is refused."""
+    stored, bookmark = transaction.read([FORMAT, BOOKMARK])
+    transaction.guard(FORMAT)
+    transaction.guard(BOOKMARK)
+    if (version := int(stored or 0)) > FORMAT_VERSION:
+        raise PnrError(
+            f"the store has format version {version}, newer than the version "
+            f"{FORMAT_VERSION} that this release reads; upgrade pnr"
+        )
+    return version, bookmark
