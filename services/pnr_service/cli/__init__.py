@@ -21,7 +21,7 @@ from pnr_service.cli import (
     topic,
     worker,
 )
-from pnr_service.cli.config import check_config_file
+from pnr_service.cli.config import file_defaults
 from pnr_service.cli.terminal import configure_logging, fail
 from pnr_service.errors import BadInputError, PnrError
 
@@ -32,7 +32,7 @@ class _Program(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            check_config_file()
+            ctx.default_map = file_defaults(self)
             return super().invoke(ctx)
         except PnrError as error:
             fail(str(error))

@@ -13,28 +13,18 @@ from pnr_service.errors import BadInputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_KNOWN_NAMES: set[str] = set()
+_SETTING_NAMES: set[str] = set()
 
 
-class _Setting(click.Option):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.setting_name = self.opts[0].removeprefix("--").replace("-", "_")
-        self.envvar = f"PNR_{self.setting_name.upper()}"
-        _KNOWN_NAMES.add(self.setting_name)
-
-    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
-        return super().resolve_envvar_value(ctx) or _config_file().get(self.setting_name)
-
-
-def setting(*flags: str, **options: Any) -> Callable[[F], F]:
+def setting(flag: str, *names: str, **options: Any) -> Callable[[F], F]:
     """A flag such as --max-documents that PNR_MAX_DOCUMENTS or pnr.toml may also give."""
-    return click.option(*flags, cls=_Setting, **options)
+    name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
+    _SETTING_NAMES.add(name)
+    return click.option(flag, *names, envvar=f"PNR_{name.upper()}", **options)
 
 
 def comes_from_file(name: str) -> bool:
-    source = click.get_current_context().get_parameter_source(name)
-    return source is ParameterSource.ENVIRONMENT and not os.environ.get(f"PNR_{name.upper()}")
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT_MAP
 
 
 def combined(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -63,27 +53,25 @@ def secret(name: str) -> str | None:
     return value
 
 
-def check_config_file() -> None:
-    """A misspelt setting must not pass in silence."""
-    if unknown := sorted(_config_file().keys() - _KNOWN_NAMES):
-        raise BadInputError(f"{_config_path()} has an unknown setting: {unknown[0]}")
-
-
-def _config_path() -> Path:
-    return Path(os.environ.get("PNR_CONFIG") or "pnr.toml")
-
-
-def _config_file() -> dict[str, str]:
-    path = _config_path()
-    if not (path.exists() or os.environ.get("PNR_CONFIG")):
-        return {}
+def file_defaults(program: click.Command) -> dict[str, Any]:
+    """pnr.toml as click's `default_map`."""
+    named = os.environ.get("PNR_CONFIG")
+    path = Path(named or "pnr.toml")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(path.read_text("utf-8-sig")) if named or path.exists() else {}
     except (OSError, ValueError) as error:
         raise BadInputError(f"cannot read {path}: {error}") from None
-    return {
-        name.lower().replace("-", "_"): ",".join(map(str, value))
-        if isinstance(value, list)
-        else str(value)
-        for name, value in table.items()
-    }
+    table = {name.lower().replace("-", "_"): value for name, value in table.items()}
+    if unknown := table.keys() - _SETTING_NAMES:
+        raise BadInputError(f"{path} has an unknown setting: {min(unknown)}")
+    return _defaults(program, {f"PNR_{name.upper()}": _text(one) for name, one in table.items()})
+
+
+def _defaults(command: click.Command, by_variable: dict[Any, str]) -> dict[Any, Any]:
+    if isinstance(command, click.Group):
+        return {name: _defaults(one, by_variable) for name, one in command.commands.items()}
+    return {p.name: by_variable[p.envvar] for p in command.params if p.envvar in by_variable}
+
+
+def _text(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -27,6 +27,7 @@ from tests.service.story import (
     summaries,
     work,
 )
+from tests.service.website import Website, item, rss
 from tests.waiting import eventually
 
 JSONL = ("--format", "jsonl")
@@ -134,6 +135,19 @@ def test_flush_and_delete_say_what_became_of_waiting_documents(embedded):
     assert "older than the topic retains" in embedded.run("flush").stderr
     embedded.run("publish", "-", stdin=lines(article(FERRIES)))
     assert "1 unread document" in embedded.run("topic", "delete", "harbour").stderr
+
+
+def test_the_file_gives_lists_and_switches_but_no_flag_that_is_not_a_setting(embedded):
+    config = embedded.folder / "pnr.toml"
+    config.write_text('query = ["fire", "smoke"]\nmethod = "pnr2"\nFormat = "jsonl"\n')
+    assert json.loads(embedded.run("topic", "set", "t").stdout)["query"] == "fire,smoke"
+    assert json.loads(embedded.run("paragraphs", "-", stdin=FIRE).stdout)["paragraphs"]
+    for allowed in (False, True):
+        config.write_text(f"allow-private = {json.dumps(allowed)}\n")
+        with Website() as site:
+            site.serve("/rss", rss(item("a")))
+            done = embedded.run("feed", "add", "t", site.url("/rss"), status=0 if allowed else 1)
+        assert ("--allow-private" in done.stderr) != allowed
 
 
 def test_flags_beat_variables_which_beat_the_file(embedded):
