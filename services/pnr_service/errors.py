@@ -17,6 +17,10 @@ class BadDocumentError(BadInputError):
         self.topic = topic
 
 
+class MissingFieldError(BadDocumentError):
+    """A document with no topic, or nothing to read."""
+
+
 class NotFoundError(PnrError):
     """No such topic, batch or document."""
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 import xxhash
 
-from pnr_service.errors import BadDocumentError, BadInputError
+from pnr_service.errors import BadDocumentError, BadInputError, MissingFieldError
 from pnr_service.model.dates import format_instant, parse_instant
 
 MAX_DOCUMENT_BYTES = 900_000
@@ -76,10 +76,12 @@ def parse_document(fields: object, topic: str | None = None) -> Document:
     try:
         name = _text(given, "topic", numbers=True) or topic
         if not name:
-            raise BadInputError("the document has no topic; add the field, or give --topic")
+            raise MissingFieldError("the document has no topic; add the field, or give --topic")
         checked_topic = check_topic_name(name)
         _check_nesting(fields)
         return _document(checked_topic, given)
+    except MissingFieldError:
+        raise
     except BadInputError as error:
         raise BadDocumentError(str(error), checked_topic) from None
 
@@ -133,7 +135,7 @@ def _document(topic: str, given: dict[str, object]) -> Document:
     if not text or text.startswith("<"):
         text = _text_of_markup(text, _text(given, "html"))
     if not text and not title:
-        raise BadInputError("the document has no text, html or title")
+        raise MissingFieldError("the document has no text, html or title", topic)
     url = _label(given, "url")
     return Document(
         topic=topic,

@@ -1,7 +1,6 @@
 """The one HTTP client for URLs that users and feeds supply."""
 
 import base64
-import re
 import ssl
 import time
 import zlib
@@ -148,8 +147,7 @@ class WebClient:
         except (httpcore.TimeoutException, TimeoutError):
             cause = f"{_host(parsed)} did not answer in full within {self.deadline_seconds:g} s"
         except httpcore.NetworkError as error:
-            reason = re.sub(r"^\[.*?\] | \(_ssl.*", "", str(error))
-            cause = f"the connection to {_host(parsed)} failed: {reason}"
+            cause = f"the connection to {_host(parsed)} failed: {_reason(*error.args)}"
         except httpcore.ProtocolError:
             cause = f"{_host(parsed)} broke off its answer, or does not speak HTTP"
         except zlib.error:
@@ -211,6 +209,14 @@ def _read_body(chunks: Iterable[bytes], headers: httpx.Headers) -> bytes:
     if not inflater.eof:
         raise zlib.error
     return content
+
+
+def _reason(cause: object = "no cause given") -> object:
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return f"certificate verify failed: {cause.verify_message}"
+    if isinstance(cause, ssl.SSLError) and cause.reason:
+        return cause.reason.lower().replace("_", " ")
+    return getattr(cause, "strerror", None) or cause
 
 
 def _host(url: httpx.URL) -> str:

@@ -26,7 +26,8 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (")[0]
+        # A failure to bind comes wrapped in one that repeats the address.
+        cause = getattr(error.__context__ or error, "strerror", error)
         raise PnrError(f"cannot listen on {host}:{port}: {cause}") from None
     # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

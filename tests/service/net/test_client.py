@@ -185,6 +185,11 @@ def test_the_deadline_covers_dripping_servers_and_slow_names(site, client):
             each.get("http://news.example/drip")
 
 
+def test_a_failed_connection_is_explained_in_plain_words(site, client):
+    with pytest.raises(FetchError, match=r"^the connection to news\.example failed: [a-z ]+$"):
+        client.get("https://news.example/")  # the site speaks no TLS
+
+
 def test_an_unknown_host_is_named(client):
     with pytest.raises(FetchError, match=r"cannot find the host gone\.example"):
         client.get("http://gone.example/")

@@ -19,6 +19,7 @@ _NO_RECORD = re.compile(rf"\s*+(?:{REMARK}\s*+)?")
 _PLAIN = re.compile(r'[^][{}",]*+')
 # A line break ends a string too, so that one lost quote does not turn the rest inside out.
 _STRING_BODY = re.compile(r'(?:[^"\\\n]++|\\.)*+', re.DOTALL)
+_CUT_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+\\?\Z', re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -103,7 +104,7 @@ class _Scanner:
             try:
                 _, length = _DECODER.raw_decode(ahead)
             except json.JSONDecodeError as error:
-                if error.msg.startswith("Unterminated") or error.pos > size - 16:
+                if error.pos > size - 16 or _CUT_STRING.match(ahead, error.pos):
                     continue
                 return None
             except (ValueError, RecursionError):

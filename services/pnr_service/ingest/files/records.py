@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pnr_service.errors import BadDocumentError
+from pnr_service.errors import BadDocumentError, MissingFieldError
 from pnr_service.model.documents import (
     MAX_DOCUMENT_BYTES,
     Document,
@@ -92,9 +92,8 @@ class Source(NamedTuple):
 def _decode(raw: bytes, topic: str | None) -> Document:
     try:
         return decode_document(raw, topic)
-    except BadDocumentError as error:
-        wrapper = _WRAPPER.match(raw[:1000])
-        if not wrapper or not str(error).startswith("the document has no"):
+    except MissingFieldError as error:
+        if not (wrapper := _WRAPPER.match(raw[:1000])):
             raise
         hint = f"if its list holds the documents, take that out with jq '.{wrapper[1].decode()}'"
         raise BadDocumentError(f"{error}; {hint}", error.topic) from None
