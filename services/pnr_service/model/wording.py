@@ -7,8 +7,6 @@ from pnr_service.model.dates import to_datetime
 from pnr_service.model.documents import outlet
 from pnr_service.model.messages import Period, SummarySentence
 
-_UNITS = ((365 * 86_400, "year"), (86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
-
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -16,16 +14,6 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def seconds_of(instant: str | float) -> float:
     return datetime.fromisoformat(instant).timestamp() if isinstance(instant, str) else instant
-
-
-def relative(instant: str | float, now: float) -> str:
-    """Such as "4 minutes ago" or "in 2 hours"."""
-    ahead = seconds_of(instant) - now
-    if -60 < ahead < 1:
-        return "just now"
-    size, unit = next(pair for pair in _UNITS if abs(ahead) >= pair[0])
-    length = count(round(abs(ahead) / size), unit)
-    return f"in {length}" if ahead > 0 else f"{length} ago"
 
 
 def date(instant: str | float, timezone: str = "UTC") -> str:

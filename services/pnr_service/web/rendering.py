@@ -3,6 +3,7 @@
 import time
 from importlib.metadata import version
 
+from humanize import naturaldelta
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -11,6 +12,17 @@ from pnr_service.model import wording
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import safe_link
 from pnr_service.web import links, marking
+
+
+def seconds_ahead(instant: str | float) -> float:
+    return wording.seconds_of(instant) - time.time()
+
+
+def relative(instant: str | float) -> str:
+    if -60 < (ahead := seconds_ahead(instant)) < 1:
+        return "just now"
+    return f"in {naturaldelta(ahead)}" if ahead > 0 else f"{naturaldelta(-ahead)} ago"
+
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -35,7 +47,8 @@ TEMPLATES.filters.update(
     span=wording.span,
     credit=wording.credit,
     safe_link=safe_link,
-    relative=lambda instant: wording.relative(instant, time.time()),
+    relative=relative,
+    seconds_ahead=seconds_ahead,
     iso=lambda instant: format_instant(wording.seconds_of(instant)),
     number="{:,}".format,
 )
