@@ -1,7 +1,7 @@
 """`pnr paragraphs`, and `pnr wordnet`, which gets the dictionary that one method needs."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -11,15 +11,13 @@ from pnr_engine.paragraphs import PARAGRAPH_METHODS, WordNetError
 from pnr_service.cli.config import setting
 from pnr_service.cli.flags import Format, file_flags, format_flag
 from pnr_service.cli.output import markdown, print_json, wrapped
-from pnr_service.cli.reading import report_rejection
-from pnr_service.cli.terminal import REJECTED_EXIT, note, plain, progress, warn
+from pnr_service.cli.reading import read_in_order
+from pnr_service.cli.terminal import REJECTED_EXIT, note, plain, progress
 from pnr_service.errors import BadInputError, PnrError
-from pnr_service.model.documents import check_topic_name
-from pnr_service.model.messages import Rejection
+from pnr_service.model.documents import Document
 
 if TYPE_CHECKING:
     from pnr_engine.paragraphs import KeyParagraphs
-    from pnr_service.ingest.files.records import Incoming
 
 _UNNAMED_TOPIC = "articles"
 
@@ -65,9 +63,8 @@ def paragraphs(
         check_choices(ratio, method, language)
     except ValueError as error:
         raise BadInputError(str(error)) from None
-    found, rejected = _read(files, topic or _UNNAMED_TOPIC, encoding)
-    documents = [incoming.document for incoming in found]
-    articles = [TopicArticle(each.text, each.title, each.topic) for each in documents]
+    found, rejected = read_in_order(files, topic or _UNNAMED_TOPIC, encoding)
+    articles = [TopicArticle(each.text, each.title, each.topic) for each, _ in found]
     try:
         with progress("analysed") as report:
             results = corpus_key_paragraphs(
@@ -75,8 +72,8 @@ def paragraphs(
             )
     except WordNetError as error:
         raise PnrError(str(error)) from None
-    for incoming, result in zip(found, results, strict=True):
-        _print(incoming, result, output_format)
+    for (document, origin), result in zip(found, results, strict=True):
+        _print(document, origin, result, output_format)
     for remark in dict.fromkeys(remark for result in results for remark in result.notes):
         note(f"note: {remark}")
     if rejected:
@@ -107,31 +104,14 @@ def wordnet() -> None:
         ) from None
 
 
-def _read(files: Sequence[str], topic: str, encoding: str) -> tuple[list["Incoming"], bool]:
-    """The documents in file order, since dates play no part, and whether any was rejected."""
-    from pnr_service.ingest.files.reading import read_files
-
-    found, rejected = [], False
-    for outcome in read_files(files, check_topic_name(topic), encoding=encoding):
-        if isinstance(outcome, Rejection):
-            report_rejection(outcome.origin, outcome.cause)
-            rejected = True
-        else:
-            found.append(outcome)
-    if not found and not rejected:
-        warn("the input holds no documents")
-    return found, rejected
-
-
-def _print(incoming: "Incoming", result: "KeyParagraphs", style: Format) -> None:
-    document = incoming.document
+def _print(document: Document, origin: str, result: "KeyParagraphs", style: Format) -> None:
     if style == "jsonl":
         names = {"topic": document.topic, "id": document.id}
         print_json({**names, "keywords": result.keywords, "paragraphs": result.paragraphs})
         return
     render = _as_markdown if style == "markdown" else _as_text
     share = f"{len(result.paragraphs):,} of {len(result.all_paragraphs):,} paragraphs"
-    click.echo("\n".join(render(document.title or incoming.origin, share, result)) + "\n")
+    click.echo("\n".join(render(document.title or origin, share, result)) + "\n")
 
 
 def _as_text(name: str, share: str, result: "KeyParagraphs") -> Iterator[str]:

@@ -16,7 +16,10 @@ class Input(NamedTuple):
     rejections: list[Rejection]
 
 
-def read_input(files: Sequence[str], topic: str | None, encoding: str) -> Input:
+def read_in_order(
+    files: Sequence[str], topic: str | None, encoding: str
+) -> tuple[list[tuple[Document, str]], list[Rejection]]:
+    """Each document with its origin, in the order of the files."""
     from pnr_service.ingest.files.reading import read_files
 
     found, rejections = [], []
@@ -28,13 +31,18 @@ def read_input(files: Sequence[str], topic: str | None, encoding: str) -> Input:
             else:
                 found.append((outcome.document, outcome.origin))
                 report(len(found), 0)
+    if not found and not rejections:
+        warn("the input holds no documents")
+    return found, rejections
+
+
+def read_input(files: Sequence[str], topic: str | None, encoding: str) -> Input:
+    found, rejections = read_in_order(files, topic, encoding)
     if undated := [origin for document, origin in found if document.published is None]:
         warn(
             f"no published date in {counted(len(undated), 'document')} (first: {undated[0]}); "
             "the time of arrival stands in"
         )
-    if not found and not rejections:
-        warn("the input holds no documents")
     now = time.time()
     found.sort(key=lambda pair: now if pair[0].published is None else pair[0].published)
     return Input([document for document, _ in found], [origin for _, origin in found], rejections)
