@@ -117,8 +117,9 @@ def test_an_analysis_survives_packing():
         ("<figure><figcaption>A crane.</figcaption></figure>&lt;b&gt;", "<b>"),
         ("<div hidden>Draft.</div><aside>Recipes.</aside><p class='hidden-xs'>News.", "News."),
         ("<div>" * 50_000 + "deep", "deep"),
+        ("<div>" * 300_000 + "</b>" * 300_000 + "mismatched", "mismatched"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_html_gives_the_text_that_a_browser_shows(html, text):
     assert html_to_text(html) == text

@@ -50,6 +50,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 @contextmanager
 def progress(action: str, unit: str = "documents") -> Iterator[Callable[[int, int], None]]:
     """Report (done, total) once a run proves long: in place on a terminal, else now and then."""
+    # tqdm would fill a log with carriage returns, and leave its bar in the lines of others.
     in_place, shown = sys.stderr.isatty(), False
     next_at = time.monotonic() + _QUIET_SECONDS
 

@@ -100,6 +100,7 @@ class WebClient:
     tls: ssl.SSLContext | None = None
 
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
+        # httpx takes no guarded network, and in following a redirect it reads a body of any size.
         deadline = Deadline(self.deadline_seconds)
         url = permanent_url = _usable(url)
         for _ in range(MAX_REDIRECTS + 1):

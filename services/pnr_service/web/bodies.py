@@ -1,4 +1,7 @@
-"""Reading request bodies, never past their limit."""
+"""Reading request bodies, never past their limit.
+
+FastAPI's `max_body_size` refuses in plain text that names no limit, and does not look inside gzip.
+"""
 
 import gzip
 import io

@@ -1,6 +1,6 @@
 """HTML to plain text.
 
-No tree is built: HTML tree builders take quadratic time on deep or mismatched nesting. Once a
+HTML parsers take quadratic time on deep or mismatched nesting, even lxml with no tree. Once a
 branch of the pattern has begun it always matches, if need be to the end, or soon gives up.
 So the scan is linear.
 """

@@ -8,6 +8,7 @@ from pnr_service.errors import BadInputError
 from pnr_service.model.documents import MAX_BODY_BYTES
 
 # Exports often leave & and < unescaped, which an XML parser would refuse or silently drop.
+# listparser garbles undeclared UTF-8, and takes quadratic time on deep nesting.
 _TAG = re.compile(
     r"""<!--.*?(?:-->|\Z)
       | <(?P<end>/)?outline\b(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)>?""",
