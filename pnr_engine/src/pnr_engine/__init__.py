@@ -1,4 +1,7 @@
-"""Update summaries: text in, ranks and summaries out. No I/O, but to load a model.
+"""Update summaries: text in, ranks and summaries out.
+
+Beyond its own data files, it reads only a model (`meaning.loading`) and WordNet
+(`paragraphs.dictionary`), and each only when asked to use it.
 
 Names load on first use, so that importing `pnr_engine.options` does not load numpy.
 """

@@ -45,7 +45,7 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Candidate:
-    """Why a sentence was chosen or left out. In Eq. 3, rank = prior + gain − loss."""
+    """Why a sentence was chosen or left out. Its rank is prior + gain − loss."""
 
     text: str
     article: int

@@ -1,4 +1,4 @@
-"""Finds WordNet on this computer."""
+"""Finds and reads WordNet on this computer: the only I/O that key paragraphs need."""
 
 import os
 import zipfile

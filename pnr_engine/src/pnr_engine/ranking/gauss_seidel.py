@@ -1,6 +1,6 @@
 """Algorithm 1 of PNR² as printed: Gauss-Seidel, rescaled after each sweep.
 
-The rescaling moves the fixed point, so this does not solve Eq. 3.
+The rescaling moves the fixed point, so this does not solve (I − θM) R = p.
 """
 
 import numpy as np

@@ -54,7 +54,7 @@ def relevance(corpus: Corpus, options: Options) -> Floats:
 
 
 def reinforce(corpus: Corpus, prior: Floats, beta: float, theta: float, start: Start) -> Ranking:
-    """Solve Eq. 3."""
+    """Solve (I − θM) R = p."""
     graph = SignedGraph(corpus.vectors.matrix, corpus.old_count, beta)
     # What the graph hands out goes to each sentence roughly by its degree.
     handed_out = theta / (1 - theta) * prior.sum()
@@ -84,6 +84,6 @@ def rank_reference(corpus: Corpus, options: Options, start: Start) -> Ranking:
         solution = algorithm_1(corpus.vectors.matrix, graph, prior, PAPER_THETA)
         loss = _loss(graph, solution.ranks, PAPER_THETA)
         return Ranking(solution.ranks, prior, loss, solution.iterations)
-    # Query-sensitive LexRank is Eq. 3 with every edge positive.
+    # Query-sensitive LexRank is PNR² with every edge positive.
     prior = (1 - LEXRANK_DAMPING) * cosines / cosines.sum()
     return reinforce(corpus, prior, 1.0, LEXRANK_DAMPING, start)

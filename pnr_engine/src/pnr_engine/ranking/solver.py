@@ -1,4 +1,4 @@
-"""Eq. 3 of PNR², (I − θM) R = p, by conjugate gradients."""
+"""The equation of PNR², (I − θM) R = p, by conjugate gradients."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -85,7 +85,7 @@ def solve_graph(
     start: Floats | None = None,
     tolerance: float = TOLERANCE,
 ) -> Solution:
-    """With R = c·z, Eq. 3 is (diag(c) − θS) z = p, which is symmetric and positive definite."""
+    """With R = c·z, the equation is (diag(c) − θS) z = p: symmetric and positive definite."""
     if not prior.any():
         return Solution(np.zeros(graph.size), 0)
     sums, isolated = graph.sums, graph.isolated
