@@ -8,7 +8,6 @@ from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import print_summary
 from pnr_service.cli.terminal import note, stop_on_signal
-from pnr_service.errors import UnavailableError
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
@@ -24,8 +23,8 @@ def subscribe(
     backend: Backend, topics: tuple[str, ...], from_start: bool, follow: bool, output_format: Format
 ) -> None:
     """Print summaries as they come, each once."""
-    from pnr_service.runtime.backoff import Backoff
     from pnr_service.runtime.follower import Follower
+    from pnr_service.runtime.outage import Outage
 
     wanted = set(map(check_topic_name, topics))
 
@@ -43,10 +42,7 @@ def subscribe(
             return
         stop = stop_on_signal()
         note("Waiting for summaries; Ctrl-C stops.")
-        backoff = Backoff(stop)
+        outage = Outage(stop)
         while not stop.is_set():
-            try:
+            with outage.attempt():
                 show(follower.poll(0.5))
-                backoff.succeeded()
-            except UnavailableError as error:
-                backoff.wait(error)

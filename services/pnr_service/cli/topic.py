@@ -19,7 +19,7 @@ from pnr_service.model.documents import check_topic_name
 from pnr_service.ports import Backend, StreamFilter
 from pnr_service.storage import headers, positions
 from pnr_service.storage.transaction import Transaction, transact
-from pnr_service.storage.webhooks import list_webhooks, read_webhook
+from pnr_service.storage.webhooks import WEBHOOKS
 
 if TYPE_CHECKING:
     from pnr_service.storage.records import Topic
@@ -202,7 +202,7 @@ def _entries(data: bytes) -> Iterator[object]:
 def _settings(backend: Backend, chosen: Sequence["Topic"]) -> list[dict[str, Any]]:
     webhooks = {
         one.topic: {"webhook": msgspec.structs.asdict(one.target.shown())}
-        for one in list_webhooks(backend.store)
+        for one in WEBHOOKS.all(backend.store)
     }
     return [
         {"topic": one.name} | msgspec.structs.asdict(one.settings) | webhooks.get(one.name, {})
@@ -219,7 +219,7 @@ def _print_settings(backend: Backend, one: "Topic", output_format: Format) -> No
     if output_format == "jsonl":
         print_json(settings)
         return
-    if webhook := read_webhook(backend.store, one.name):
+    if webhook := WEBHOOKS.read(backend.store, one.name):
         settings |= {f"webhook_{name}": value for name, value in settings.pop("webhook").items()}
         state = f"done up to batch {webhook.position} of {one.last_batch}"
         if webhook.failing_since:

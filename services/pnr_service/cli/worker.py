@@ -64,19 +64,20 @@ def worker(
     recovery: Recovery | None = "rebuild" if rebuild else "resume" if resume else None
     configure_logging(log_format)
     stop = stop_on_signal()
-    from pnr_service.delivery.webhooks.sender import WebhookSender, delivering
+    from pnr_service.delivery.webhooks.sender import WebhookSender
     from pnr_service.runtime import draining, running
     from pnr_service.runtime.metrics import Metrics
     from pnr_service.runtime.probes import serving_probes
+    from pnr_service.runtime.supervisor import supervised
 
     for concern in backend.store.concerns():
         logger.warning("%s", concern)
-    metrics = Metrics()
+    metrics, sender = Metrics(), WebhookSender(backend.store)
     with ExitStack() as stack:
         if metrics_port:
             stack.enter_context(serving_probes(metrics, metrics_host, metrics_port))
         if not drain:
-            stack.enter_context(delivering(backend.store))
+            stack.enter_context(supervised({"webhook sender": sender.run}, stop))
             logger.info("reading %s", backend.log.streams.documents)
             running.run_worker(backend, stop, pattern=pattern, observer=metrics, recovery=recovery)
             logger.info("stopped")
@@ -94,7 +95,7 @@ def worker(
             raise SystemExit(1)
         if then_flush:
             draining.close_open_batches(backend, observer=metrics)
-        WebhookSender(backend.store).deliver_due(stop)
+        sender.deliver_due(stop)
     if metrics.registry.get_sample_value("pnr_rejections_total"):
         raise SystemExit(REJECTED_EXIT)
 

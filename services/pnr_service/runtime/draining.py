@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from pnr_service.errors import UnavailableError
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
-from pnr_service.runtime.backoff import Backoff
 from pnr_service.runtime.observer import Observer, RejectionLogger
+from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import CLOSES_PER_COMMIT, Worker
 from pnr_service.storage import positions, presence
 from pnr_service.storage.headers import require_topic
@@ -39,12 +38,12 @@ def drain(
     """
     stop = stop or threading.Event()
     positions.attach(backend, recovery)
-    backoff = Backoff(stop, _PATIENCE_SECONDS)
+    outage = Outage(stop, _PATIENCE_SECONDS)
     with closing(Worker(backend, patterns, observer)) as worker:
         goal = backend.log.spans(worker.stream_filter)
         total = sum(positions.lag(backend.store, goal).values())
         while True:
-            try:
+            with outage.attempt(lambda: worker.observer.looped(ready=False)):
                 # Even with nothing to read, this finds out whether the log has lost records.
                 worked = worker.poll(0.0 if not worker.reader.cursors() else 0.5)
                 if not worked:
@@ -52,15 +51,10 @@ def drain(
                 left = sum(positions.lag(backend.store, goal).values())
                 on_progress(total - left, total)
                 worker.tidy(send_all=True)
-            except UnavailableError as error:
-                worker.observer.looped(ready=False)
-                backoff.wait(error)
-                if stop.is_set():
-                    raise
-                continue
-            backoff.succeeded()
-            worker.observer.looped(ready=True)
-            if not left or stop.is_set():
+                worker.observer.looped(ready=True)
+            if outage.error and stop.is_set():
+                raise outage.error
+            if not outage.error and (not left or stop.is_set()):
                 return
 
 

@@ -1,9 +1,9 @@
-"""Following the summaries or the rejections as a subscriber."""
+"""The one follower of the summaries or the rejections, for commands and for event streams."""
 
 import logging
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Mapping
-from typing import Generic, Self, TypeVar
+from collections.abc import Collection, Iterator
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 
@@ -13,21 +13,42 @@ from pnr_service.ports import Log, Partition, StreamFilter
 logger = logging.getLogger(__name__)
 M = TypeVar("M", Summary, Rejection)
 
+# By partition number, the next offset to read.
+Cursor = dict[int, int]
+
 # A repeat follows its original closely unless a store is rebuilt. This many ids take 150 MB.
 _REMEMBERED_IDS = 1_000_000
 
 
-class Follower(Generic[M]):
-    """Yields each message once. It starts at `positions`: None is the end, `{}` the start."""
+class Reading(NamedTuple, Generic[M]):
+    """Every message between two cursors, with its partition and offset."""
 
-    def __init__(
-        self, log: Log, stream: str, kind: type[M], positions: Mapping[int, int] | None = None
-    ) -> None:
+    start: Cursor
+    messages: list[tuple[int, int, M]]
+    end: Cursor
+
+
+class SeenIds:
+    def __init__(self, most: int) -> None:
+        self._most, self._ids = most, OrderedDict[str, None]()
+
+    def is_first(self, message_id: str) -> bool:
+        if message_id in self._ids:
+            return False
+        self._ids[message_id] = None
+        if len(self._ids) > self._most:
+            self._ids.popitem(last=False)
+        return True
+
+
+class Follower(Generic[M]):
+    """It starts at `cursor`: None is the end of the log, `{}` its start."""
+
+    def __init__(self, log: Log, stream: str, kind: type[M], cursor: Cursor | None = None) -> None:
         self._log, self._stream_filter = log, StreamFilter(stream)
         self._decoder: msgspec.json.Decoder[M] = msgspec.json.Decoder(kind)
-        self._seen: OrderedDict[str, None] = OrderedDict()
-        # By partition number, the offset after the last message yielded.
-        self.positions = dict(self._ends() if positions is None else positions)
+        self._seen = SeenIds(_REMEMBERED_IDS)
+        self.cursor = dict(self.ends() if cursor is None else cursor)
         self._reader = log.reader(self._stream_filter, self._locate)
 
     def __enter__(self) -> Self:
@@ -39,51 +60,52 @@ class Follower(Generic[M]):
     def close(self) -> None:
         self._reader.close()
 
-    def poll(self, timeout_seconds: float) -> Iterator[M]:
-        """Consume this to its end before polling again."""
-        for fetch in self._reader.poll(timeout_seconds):
-            for record in fetch.records:
-                self.positions[fetch.partition.number] = record.offset + 1
+    def seek(self, cursor: Cursor) -> None:
+        self.cursor = dict(cursor)
+        self._reader.relocate()
+
+    def read(self, timeout_seconds: float) -> Reading[M]:
+        """Repeats included. It starts elsewhere than at the cursor if the log has lost that."""
+        fetches = self._reader.poll(timeout_seconds)
+        start, messages = dict(self.cursor), []
+        for partition, _, end, records in fetches:
+            for offset, _, value, _ in records:
                 try:
-                    message = self._decoder.decode(record.value or b"")
+                    messages.append((partition.number, offset, self._decoder.decode(value or b"")))
                 except (ValueError, RecursionError) as error:
-                    logger.warning(
-                        "skipped %s offset %d: %s", fetch.partition, record.offset, error
-                    )
-                    continue
-                if self._is_first_delivery(message.id):
-                    yield message
-            self.positions[fetch.partition.number] = fetch.end
+                    logger.warning("skipped %s offset %d: %s", partition, offset, error)
+            self.cursor[partition.number] = end
+        return Reading(start, messages, dict(self.cursor))
+
+    def poll(self, timeout_seconds: float) -> list[M]:
+        """Each message once."""
+        messages = self.read(timeout_seconds).messages
+        return [message for _, _, message in messages if self._seen.is_first(message.id)]
 
     def to_end(self) -> Iterator[M]:
         """Everything up to the end of the log as it is now."""
-        ends = self._ends()
-        while any(self.positions.get(number, 0) < end for number, end in ends.items()):
-            before = dict(self.positions)
+        ends = self.ends()
+        while any(self.cursor.get(number, 0) < end for number, end in ends.items()):
+            before = dict(self.cursor)
             yield from self.poll(1.0)
-            if self.positions == before:
-                # A consumer waits for a lost broker in silence. This says so instead.
-                self._ends()
+            if self.cursor == before:
+                self.ends()
 
-    def _ends(self) -> dict[int, int]:
+    def ends(self) -> Cursor:
+        """This raises for a lost broker, which a poll waits for in silence."""
         return {p.number: span.end for p, span in self._log.spans(self._stream_filter).items()}
 
-    def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
-        spans = self._log.spans(self._stream_filter)
-        for partition in partitions:
-            start, end = spans[partition]
-            position = self.positions.get(partition.number, start)
-            if 0 < position < start:
-                logger.warning(
-                    "%s no longer holds offsets %d to %d", partition, position, start - 1
-                )
-            self.positions[partition.number] = position if start <= position <= end else start
-        return {partition: self.positions[partition.number] for partition in partitions}
+    def fitted(self, cursor: Cursor) -> Cursor:
+        """The cursor, with what the log does not hold replaced by the log's start."""
+        fitted = {}
+        for partition, (start, end) in self._log.spans(self._stream_filter).items():
+            offset = cursor.get(partition.number, start)
+            if 0 < offset < start:
+                logger.warning("%s no longer holds offsets %d to %d", partition, offset, start - 1)
+            fitted[partition.number] = offset if start <= offset <= end else start
+        return fitted
 
-    def _is_first_delivery(self, message_id: str) -> bool:
-        if message_id in self._seen:
-            return False
-        self._seen[message_id] = None
-        if len(self._seen) > _REMEMBERED_IDS:
-            self._seen.popitem(last=False)
-        return True
+    def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
+        fitted = self.fitted(self.cursor)
+        self.cursor |= {partition.number: fitted[partition.number] for partition in partitions}
+        return {partition: fitted[partition.number] for partition in partitions}

@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Backend
-from pnr_service.runtime.backoff import Backoff
 from pnr_service.runtime.clock import ClockCloser
 from pnr_service.runtime.observer import Observer
+from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import positions, presence
 
@@ -32,24 +32,23 @@ def run_worker(
     recovery: positions.Recovery | None = None,
 ) -> None:
     """Share the log with the other workers, riding out outages. `stop` lets the poll finish."""
-    backoff, attached = Backoff(stop), False
+    outage, attached = Outage(stop), False
     with closing(Worker(backend, [pattern] if pattern else [], observer, shared=True)) as worker:
         rounds = _Rounds(worker, pattern.pattern if pattern else None)
+
+        def on_failure() -> None:
+            worker.observer.looped(ready=False)
+            rounds.restart()
+            if outage.seconds > _GIVE_WAY_SECONDS:
+                worker.reader.close()
+
         while not stop.is_set():
-            try:
+            with outage.attempt(on_failure):
                 if not attached:
                     positions.attach(backend, recovery)
                     attached = True
                 rounds.next()
-            except UnavailableError as error:
-                worker.observer.looped(ready=False)
-                rounds.restart()
-                if backoff.failing_seconds > _GIVE_WAY_SECONDS:
-                    worker.reader.close()
-                backoff.wait(error)
-            else:
                 worker.observer.looped(ready=True)
-                backoff.succeeded()
         with suppress(UnavailableError):
             rounds.finish()
 

@@ -2,23 +2,20 @@
 
 import re
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 import xxhash
 from msgspec.structs import replace
 
 from pnr_service.ports import Key, Store
-from pnr_service.storage.transaction import Transaction, transact, unpack
+from pnr_service.storage import keys
+from pnr_service.storage.leases import Leased, Table
+from pnr_service.storage.transaction import Transaction
 
 DEFAULT_INTERVAL_SECONDS = 600.0
 # Outlasts any one request. A poller renews it between requests.
 LEASE_SECONDS = 120.0
-
-_FEEDS = "feeds"
-_SEEN = "feeds-seen"
-# Changes with every subscription, so that an idle poller need read nothing else.
-_REVISION = Key("feeds-revision", b"revision")
 
 _USER_INFO = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET_PARAMETER = re.compile(
@@ -35,7 +32,7 @@ class Subscription(msgspec.Struct, frozen=True, kw_only=True):
     started: bool = False
 
 
-class Feed(msgspec.Struct, frozen=True, kw_only=True):
+class Feed(Leased, frozen=True, kw_only=True):
     """A feed as it is stored. `url` and `location` may hold credentials: show `FeedStatus`."""
 
     url: str
@@ -62,9 +59,8 @@ class Feed(msgspec.Struct, frozen=True, kw_only=True):
     def id(self) -> str:
         return feed_id(self.url)
 
-    @property
-    def due_at(self) -> float:
-        return max(self.next_poll, self.not_before, self.leased_until)
+
+FEEDS = Table(keys.FEEDS, Feed, LEASE_SECONDS)
 
 
 class FeedStatus(msgspec.Struct, frozen=True, kw_only=True):
@@ -112,25 +108,17 @@ def status_of(feed: Feed) -> FeedStatus:
 
 def list_feeds(store: Store, topic: str | None = None) -> list[FeedStatus]:
     """All feeds, or those that serve a topic, by URL."""
-    feeds = [feed for feed in read_feeds(store) if topic is None or _find(feed, topic)]
+    feeds = [feed for feed in FEEDS.all(store) if topic is None or _find(feed, topic)]
     return sorted(map(status_of, feeds), key=lambda status: status.url)
 
 
-def read_feeds(store: Store) -> list[Feed]:
-    return [unpack(data, Feed) for data in store.scan(_FEEDS).values()]
-
-
-def read_feed(store: Store, identifier: str) -> Feed | None:
-    return Transaction(store).get(_key(identifier), Feed)
-
-
 def read_revision(store: Store) -> bytes | None:
-    return store.read([_REVISION])[0]
+    return store.read([keys.FEEDS_REVISION])[0]
 
 
 def subscribe(transaction: Transaction, wanted: Feed, *, keep_interval: bool = True) -> Feed:
     """Store a feed, or merge its subscriptions into the stored one, which falls due at once."""
-    stored = _guarded(transaction, wanted.id) or replace(wanted, subscriptions=())
+    stored = FEEDS.find(transaction, wanted.id) or replace(wanted, subscriptions=())
     subscriptions = {each.topic: each for each in stored.subscriptions}
     for subscription in wanted.subscriptions:
         earlier = subscriptions.get(subscription.topic)
@@ -146,67 +134,35 @@ def subscribe(transaction: Transaction, wanted: Feed, *, keep_interval: bool = T
         title=stored.title or wanted.title,
         next_poll=0.0,
     )
-    transaction.put(_key(feed.id), feed)
-    transaction.write(_REVISION, secrets.token_bytes(8))
+    FEEDS.save(transaction, feed.id, feed)
+    transaction.write(keys.FEEDS_REVISION, secrets.token_bytes(8))
     return feed
 
 
 def unsubscribe(transaction: Transaction, identifier: str, topic: str) -> None:
     """A feed that serves no topic any more is forgotten."""
-    feed = _guarded(transaction, identifier)
+    feed = FEEDS.find(transaction, identifier)
     if feed is None:
         return
     if remaining := tuple(each for each in feed.subscriptions if each.topic != topic):
-        transaction.put(_key(identifier), replace(feed, subscriptions=remaining))
+        FEEDS.save(transaction, identifier, replace(feed, subscriptions=remaining))
     else:
-        transaction.delete(_key(identifier))
+        FEEDS.remove(transaction, identifier)
     transaction.delete(_seen_key(identifier, topic))
-    transaction.write(_REVISION, secrets.token_bytes(8))
+    transaction.write(keys.FEEDS_REVISION, secrets.token_bytes(8))
 
 
 def unsubscribe_topic(transaction: Transaction, topic: str) -> None:
-    transaction.guard(_REVISION)
-    for feed in read_feeds(transaction.store):
+    transaction.guard(keys.FEEDS_REVISION)
+    for feed in FEEDS.all(transaction.store):
         if _find(feed, topic):
             unsubscribe(transaction, feed.id, topic)
 
 
-def claim(
-    store: Store, identifier: str, lease: str, now: float, is_wanted: Callable[[Feed], bool]
-) -> Feed | None:
-    """The feed as it now is. It carries `lease` if it was wanted and free to be polled."""
-
-    def decide(transaction: Transaction) -> Feed | None:
-        feed = _guarded(transaction, identifier)
-        if feed and max(feed.not_before, feed.leased_until) <= now and is_wanted(feed):
-            feed = replace(feed, lease=lease, leased_until=now + LEASE_SECONDS)
-            transaction.put(_key(identifier), feed)
-        return feed
-
-    return transact(store, decide)
-
-
-def update_leased(
-    store: Store,
-    identifier: str,
-    lease: str,
-    change: Callable[[Feed], Feed],
-    seen: Mapping[str, bytes] | None = None,
-) -> Feed | None:
-    """Change a feed, and what its topics have seen, unless the lease has passed to another."""
-
-    def decide(transaction: Transaction) -> Feed | None:
-        feed = _guarded(transaction, identifier)
-        if feed is None or feed.lease != lease:
-            return None
-        feed = change(feed)
-        transaction.put(_key(identifier), feed)
-        for topic, marks in (seen or {}).items():
-            if _find(feed, topic):
-                transaction.write(_seen_key(identifier, topic), marks)
-        return feed
-
-    return transact(store, decide)
+def save_seen(transaction: Transaction, feed: Feed, seen: Mapping[str, bytes]) -> None:
+    for topic, marks in seen.items():
+        if _find(feed, topic):
+            transaction.write(_seen_key(feed.id, topic), marks)
 
 
 def read_seen(store: Store, identifier: str, topics: Sequence[str]) -> list[bytes]:
@@ -217,14 +173,5 @@ def _find(feed: Feed, topic: str) -> Subscription | None:
     return next((each for each in feed.subscriptions if each.topic == topic), None)
 
 
-def _guarded(transaction: Transaction, identifier: str) -> Feed | None:
-    transaction.guard(_key(identifier))
-    return transaction.get(_key(identifier), Feed)
-
-
-def _key(identifier: str) -> Key:
-    return Key(_FEEDS, identifier.encode())
-
-
 def _seen_key(identifier: str, topic: str) -> Key:
-    return Key(_SEEN, f"{identifier}:{topic}".encode())
+    return Key(keys.FEEDS_SEEN, f"{identifier}:{topic}".encode())

@@ -13,7 +13,7 @@ from pnr_service.storage.feeds import unsubscribe_topic
 from pnr_service.storage.keys import TOPICS, TopicKeys
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction, transact, unpack
-from pnr_service.storage.webhooks import remove_webhook
+from pnr_service.storage.webhooks import WEBHOOKS
 
 
 def find_topic(transaction: Transaction, name: str) -> Topic | None:
@@ -82,7 +82,7 @@ def delete_topic(backend: Backend, name: str) -> None:
         transaction.schedule(topic.name, None)
         transaction.put(keys.deleted, topic.last_batch)
         unsubscribe_topic(transaction, topic.name)
-        remove_webhook(transaction, topic.name)
+        WEBHOOKS.remove(transaction, topic.name)
         return topic
 
     topic = transact(backend.store, decide)

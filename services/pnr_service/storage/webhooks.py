@@ -1,16 +1,15 @@
 """Webhooks in the store: where a topic's summaries go, and how far delivery has come."""
 
 import re
-from collections.abc import Callable
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
 import msgspec
 from msgspec.structs import replace
 
-from pnr_service.ports import Key, Store
+from pnr_service.storage import keys
 from pnr_service.storage.feeds import hide_credentials
-from pnr_service.storage.transaction import Transaction, transact, unpack
+from pnr_service.storage.leases import Leased, Table
 
 WebhookFormat = Literal["json", "slack"]
 
@@ -18,7 +17,6 @@ WebhookFormat = Literal["json", "slack"]
 LEASE_SECONDS = 30.0
 HIDDEN = "***"
 
-_WEBHOOKS = "webhooks"
 _TOKEN = re.compile(r"[\w-]{20,}")
 
 
@@ -38,7 +36,7 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return replace(self, url=urlunsplit(parts._replace(path=path, query=query)))
 
 
-class Webhook(msgspec.Struct, frozen=True, kw_only=True):
+class Webhook(Leased, frozen=True, kw_only=True):
     """A webhook as it is stored. Show only `target.shown()`, and never `secret`."""
 
     topic: str
@@ -59,56 +57,4 @@ class Webhook(msgspec.Struct, frozen=True, kw_only=True):
         return max(self.next_attempt, self.leased_until)
 
 
-def list_webhooks(store: Store) -> list[Webhook]:
-    return [unpack(data, Webhook) for data in store.scan(_WEBHOOKS).values()]
-
-
-def find_webhook(transaction: Transaction, topic: str) -> Webhook | None:
-    transaction.guard(_key(topic))
-    return transaction.get(_key(topic), Webhook)
-
-
-def read_webhook(store: Store, topic: str) -> Webhook | None:
-    return find_webhook(Transaction(store), topic)
-
-
-def save_webhook(transaction: Transaction, webhook: Webhook) -> None:
-    transaction.put(_key(webhook.topic), webhook)
-
-
-def remove_webhook(transaction: Transaction, topic: str) -> None:
-    transaction.delete(_key(topic))
-
-
-def claim(store: Store, topic: str, lease: str, now: float) -> Webhook | None:
-    """The webhook, now under this lease, if it is due and no one else holds it."""
-
-    def decide(transaction: Transaction) -> Webhook | None:
-        webhook = find_webhook(transaction, topic)
-        if webhook is None or webhook.due_at > now:
-            return None
-        webhook = replace(webhook, lease=lease, leased_until=now + LEASE_SECONDS)
-        save_webhook(transaction, webhook)
-        return webhook
-
-    return transact(store, decide)
-
-
-def update_leased(
-    store: Store, topic: str, lease: str, change: Callable[[Webhook], Webhook]
-) -> Webhook | None:
-    """Change a webhook, unless it is gone or its lease has passed to another."""
-
-    def decide(transaction: Transaction) -> Webhook | None:
-        webhook = find_webhook(transaction, topic)
-        if webhook is None or webhook.lease != lease:
-            return None
-        webhook = change(webhook)
-        save_webhook(transaction, webhook)
-        return webhook
-
-    return transact(store, decide)
-
-
-def _key(topic: str) -> Key:
-    return Key(_WEBHOOKS, topic.encode())
+WEBHOOKS = Table(keys.WEBHOOKS, Webhook, LEASE_SECONDS)

@@ -12,8 +12,9 @@ from starlette.responses import StreamingResponse
 
 from pnr_service.errors import BadInputError, UnavailableError
 from pnr_service.model.documents import check_topic_name
+from pnr_service.runtime.follower import Cursor, SeenIds
 from pnr_service.web.dependencies import Service, TheService
-from pnr_service.web.hub import Cursor, EventRange
+from pnr_service.web.hub import EventRange
 
 router = APIRouter(tags=["subscribing"])
 
@@ -60,7 +61,7 @@ def parse_cursor(text: str) -> Cursor:
 async def _stream(
     service: Service, cursor: Cursor, topics: Collection[str]
 ) -> AsyncIterator[bytes]:
-    hub, sent = service.hub, dict[str, None]()
+    hub, sent = service.hub, SeenIds(_REMEMBERED_IDS)
     # An outage ends the stream, and the client comes back with its last id.
     with hub.listening() as arrived, suppress(UnavailableError):
         yield f"retry: 2000\nid: {format_cursor(cursor)}\n\n".encode()
@@ -83,13 +84,10 @@ async def _stream(
 
 
 def _frames(
-    events: EventRange, start: Cursor, topics: Collection[str], sent: dict[str, None]
+    events: EventRange, start: Cursor, topics: Collection[str], sent: SeenIds
 ) -> Iterator[bytes]:
     cursor = dict(start)
     for event in events.events:
         cursor[event.partition] = event.offset + 1
-        if event.id not in sent and (not topics or event.topic in topics):
-            sent[event.id] = None
-            if len(sent) > _REMEMBERED_IDS:
-                del sent[next(iter(sent))]
+        if (not topics or event.topic in topics) and sent.is_first(event.id):
             yield b"id: %s\ndata: %s\n\n" % (format_cursor(cursor).encode(), event.data)

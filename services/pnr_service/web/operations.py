@@ -12,9 +12,9 @@ from prometheus_client.registry import Collector
 from starlette.responses import PlainTextResponse, Response
 
 from pnr_service.errors import UnavailableError
-from pnr_service.storage.feeds import read_feeds
+from pnr_service.storage.feeds import FEEDS
 from pnr_service.storage.presence import live_workers
-from pnr_service.storage.webhooks import list_webhooks
+from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.web.dependencies import Service, TheService
 
 router = APIRouter(tags=["operations"], default_response_class=PlainTextResponse)
@@ -31,7 +31,7 @@ async def health(service: TheService) -> Response:
 @router.get("/readyz", openapi_extra={"security": []})
 async def readiness(service: TheService) -> Response:
     """Fails while the log or the store does not answer."""
-    if service.hub.outage or (service.metrics and not service.metrics.is_ready):
+    if service.hub.has_outage or (service.metrics and not service.metrics.is_ready):
         return PlainTextResponse("waiting for a server\n", 503)
     return PlainTextResponse("ok\n")
 
@@ -54,12 +54,12 @@ class _Gauges(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         store, hub = self._service.store, self._service.hub
         yield GaugeMetricFamily("pnr_event_streams", "Open event streams.", hub.listeners)
-        if hub.outage:
+        if hub.has_outage:
             return
         with suppress(UnavailableError):
             workers = len(live_workers(store, time.time()))
-            feeds = sum(one.failing_since is not None for one in read_feeds(store))
-            webhooks = sum(one.failing_since is not None for one in list_webhooks(store))
+            feeds = sum(one.failing_since is not None for one in FEEDS.all(store))
+            webhooks = sum(one.failing_since is not None for one in WEBHOOKS.all(store))
             yield GaugeMetricFamily("pnr_workers", "Workers with a recent heartbeat.", workers)
             yield GaugeMetricFamily("pnr_failing_feeds", "Feeds whose last poll failed.", feeds)
             yield GaugeMetricFamily("pnr_failing_webhooks", "Webhooks being retried.", webhooks)

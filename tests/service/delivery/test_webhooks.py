@@ -9,13 +9,16 @@ import pytest
 from msgspec.structs import replace
 
 from pnr_service.delivery.webhooks.payloads import body_of
-from pnr_service.delivery.webhooks.sender import WebhookSender, delivering
+from pnr_service.delivery.webhooks.sender import WebhookSender
 from pnr_service.delivery.webhooks.targets import change_webhook
 from pnr_service.errors import BadInputError
 from pnr_service.net.client import WebClient
+from pnr_service.runtime.supervisor import supervised
 from pnr_service.storage import webhooks
 from pnr_service.storage.headers import change_settings, delete_topic
+from pnr_service.storage.leases import Lease
 from pnr_service.storage.transaction import transact
+from pnr_service.storage.webhooks import WEBHOOKS
 from tests.service.story import (
     FERRIES,
     FIRE,
@@ -63,15 +66,15 @@ def test_later_updates_are_signed_and_retried_in_order_from_a_stored_position(ba
     assert restart_after(2.1) == restart_after(6) == [2, 2]
     site.serve("/hook", status=429, headers={"Retry-After": "100"})
     assert restart_after(7) == restart_after(106) == [2, 2, 2]
-    assert "429" in webhooks.read_webhook(backend.store, "harbour").last_error
+    assert "429" in WEBHOOKS.read(backend.store, "harbour").last_error
     site.serve("/hook", status=204)
     assert restart_after(108) == restart_after(999) == [2, 2, 2, 2, 4]
 
     assert all(is_signed(request, secret) for request in site.requests)
     assert site.requests[-1].headers["Webhook-Id"] == summaries(backend)[-1].id
-    assert webhooks.read_webhook(backend.store, "harbour").failing_since is None
+    assert WEBHOOKS.read(backend.store, "harbour").failing_since is None
     delete_topic(backend, "harbour")
-    assert webhooks.list_webhooks(backend.store) == []
+    assert WEBHOOKS.all(backend.store) == []
 
 
 def test_quiet_batches_are_sent_when_asked_for(scratch, site):
@@ -96,7 +99,7 @@ def test_a_dead_senders_lease_runs_out(scratch, site):
     hook(scratch, site.serve("/hook"))
     work(scratch, article(FIRE), flush=True)
     now = time.time()
-    webhooks.claim(scratch.store, "harbour", "died", now)
+    assert Lease(WEBHOOKS, scratch.store, "harbour", lambda: now).claim(bool)
     WebhookSender(scratch.store).deliver_due()
     assert batches(site) == []
     WebhookSender(scratch.store, clock=lambda: now + webhooks.LEASE_SECONDS).deliver_due()
@@ -112,12 +115,12 @@ def test_receivers_that_never_answer_hold_up_no_other(scratch, site):
         hook(scratch, site.serve("/dead", hang), topic)
     hook(scratch, site.serve("/hook"))
     work(scratch, *(article(FIRE, topic=topic) for topic in dead), flush=True)
-    with delivering(scratch.store):
+    with supervised({"sender": WebhookSender(scratch.store).run}, threading.Event()):
         eventually(lambda: len(site.hits("/dead")) == len(dead))
         work(scratch, article(FIRE), flush=True)
         eventually(lambda: batches(site) == [1])
-        assert not any(one.failures for one in webhooks.list_webhooks(scratch.store))
-    assert not any(one.lease for one in webhooks.list_webhooks(scratch.store))
+        assert not any(one.failures for one in WEBHOOKS.all(scratch.store))
+    assert not any(one.lease for one in WEBHOOKS.all(scratch.store))
 
 
 def test_text_stays_text_in_slack(scratch, site):
@@ -156,7 +159,7 @@ def test_private_addresses_and_redirects_are_refused(scratch, site):
     work(scratch, article(FIRE), article(FIRE, topic="other"), flush=True)
     WebhookSender(scratch.store, client=WebClient(resolver=lambda _: ["127.0.0.1"])).deliver_due()
     assert [request.path for request in site.requests] == ["/moved"]
-    assert "not a public address" in webhooks.read_webhook(scratch.store, "harbour").last_error
+    assert "not a public address" in WEBHOOKS.read(scratch.store, "harbour").last_error
 
 
 def test_the_api_gives_the_secret_once_and_trusts_no_more_than_its_server(scratch, serve, site):
@@ -191,6 +194,6 @@ def test_the_commands_set_deliver_export_and_import(embedded, site):
     assert re.search(r"copy: .*\*\*\*.*\n.*whole .* whsec_", imported.stderr)
 
     backend = embedded.open()
-    urls = {one.topic: one.target.url for one in webhooks.list_webhooks(backend.store)}
+    urls = {one.topic: one.target.url for one in WEBHOOKS.all(backend.store)}
     backend.close()
     assert urls == {"harbour": url, "whole": site.url("/plain")}

@@ -12,7 +12,7 @@ from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import list_topics
 from pnr_service.storage.keys import FORMAT
 from pnr_service.storage.migrations import FORMAT_VERSION
-from pnr_service.storage.webhooks import read_webhook
+from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
 from tests.service.story import (
     BERTHS,
@@ -56,7 +56,7 @@ def test_all_that_was_stored_can_be_read(restored):
     assert [one.verdict for one in history.explain(store, "harbour", 2).candidates] == ["chosen"]
     assert history.source_document(store, "harbour", "open").text == SCHOOLS
     assert [feed.url for feed in list_feeds(store)] == ["http://127.0.0.1:9/harbour.rss"]
-    assert read_webhook(store, "harbour").target.url == "http://127.0.0.1:9/hook"
+    assert WEBHOOKS.read(store, "harbour").target.url == "http://127.0.0.1:9/hook"
     assert store.due(float("inf")) == ["harbour"]
 
 

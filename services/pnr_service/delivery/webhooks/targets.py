@@ -12,10 +12,9 @@ from pnr_service.delivery.webhooks.payloads import SECRET_PREFIX, signing_key
 from pnr_service.errors import BadInputError
 from pnr_service.net.addresses import is_public
 from pnr_service.net.client import check_url
-from pnr_service.storage import webhooks
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
-from pnr_service.storage.webhooks import HIDDEN, Target, Webhook
+from pnr_service.storage.webhooks import HIDDEN, WEBHOOKS, Target, Webhook
 
 
 class HiddenUrlError(BadInputError):
@@ -43,9 +42,9 @@ def change_webhook(
     A new webhook starts with the next batch; a changed one keeps its position and is tried at
     once. Returns the signing secret if one had to be made.
     """
-    stored = webhooks.find_webhook(transaction, topic.name)
+    stored = WEBHOOKS.find(transaction, topic.name)
     if changes.get("url") == "":
-        webhooks.remove_webhook(transaction, topic.name)
+        WEBHOOKS.remove(transaction, topic.name)
         return None
     target = _changed(stored.target if stored else None, changes)
     made = None if secret or stored else new_secret()
@@ -56,7 +55,7 @@ def change_webhook(
         webhook, target=target, secret=secret or webhook.secret, failures=0, next_attempt=0.0
     )
     signing_key(webhook.secret)
-    webhooks.save_webhook(transaction, webhook)
+    WEBHOOKS.save(transaction, topic.name, webhook)
     return made
 
 

@@ -16,7 +16,7 @@ from pnr_service.model.settings import DAY_SECONDS, duration_seconds
 from pnr_service.net.client import FetchError, WebClient, check_url
 from pnr_service.ports import Store
 from pnr_service.storage import feeds
-from pnr_service.storage.feeds import Feed, FeedStatus, Subscription
+from pnr_service.storage.feeds import FEEDS, Feed, FeedStatus, Subscription
 from pnr_service.storage.headers import configure
 from pnr_service.storage.transaction import Transaction, transact
 
@@ -71,7 +71,7 @@ def add_feed(
     """
     topic, url = check_topic_name(topic), _feed_url(url)
     options = (options or FeedOptions()).checked()
-    known = feeds.read_feed(store, feeds.feed_id(url))
+    known = FEEDS.read(store, feeds.feed_id(url))
     subscription = Subscription(
         topic=topic, match=options.match, full_text=options.full_text, backfill=options.backfill
     )
@@ -103,7 +103,7 @@ def remove_feed(store: Store, topic: str | None, feed: str) -> FeedStatus:
 
     Returns the feed with just the subscriptions that were removed.
     """
-    found = _find(feeds.read_feeds(store), feed.strip(), topic)
+    found = _find(FEEDS.all(store), feed.strip(), topic)
     removed = tuple(each for each in found.subscriptions if topic in (None, each.topic))
 
     def decide(transaction: Transaction) -> None:

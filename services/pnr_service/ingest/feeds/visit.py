@@ -3,16 +3,17 @@
 import dataclasses
 import logging
 import random
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from pnr_service.errors import UnavailableError
 from pnr_service.ingest.feeds.fetching import Fetched, fetch_article, fetch_feed, with_article
 from pnr_service.ingest.feeds.fresh_entries import FreshEntries, fresh_entries
 from pnr_service.ingest.files.records import Source
 from pnr_service.ingest.files.syndication import ParsedFeed
+from pnr_service.model.backoff import backoff_seconds
 from pnr_service.model.documents import Document
 from pnr_service.model.messages import Rejection
 from pnr_service.model.settings import Settings
@@ -21,6 +22,7 @@ from pnr_service.ports import Backend
 from pnr_service.storage import feeds
 from pnr_service.storage.feeds import Feed, FeedStatus, Subscription
 from pnr_service.storage.headers import read_topic
+from pnr_service.storage.leases import Lease, LeaseLostError
 from pnr_service.storage.publishing import publish
 
 log = logging.getLogger(__name__)
@@ -42,35 +44,27 @@ class PollResult(NamedTuple):
     rejections: tuple[Rejection, ...] = ()
 
 
-class _LeaseLostError(Exception):
-    """The feed was removed, or another poller has taken it over."""
-
-
 class Visit:
-    def __init__(
-        self, backend: Backend, client: WebClient, feed: Feed, clock: Callable[[], float]
-    ) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, client: WebClient, feed: Feed, lease: Lease[Feed]) -> None:
+        self._backend, self._feed, self._lease, self._clock = backend, feed, lease, lease.clock
         self._client = dataclasses.replace(
             client, allow_private=client.allow_private or feed.allow_private
         )
-        self._feed = feed
-        self._clock = clock
-        self._started = clock()
+        self._started = lease.clock()
         self._articles: dict[str, str] = {}
 
     def run(self) -> PollResult:
-        """Raises only if the back end fails, and has then remembered nothing."""
+        """Raises only if the back end fails or the lease is lost, and then remembers nothing."""
         try:
-            try:
-                return self._read()
-            except FetchError as error:
-                return self.fail(error)
-        except _LeaseLostError:
-            return PollResult(feeds.status_of(self._feed), "busy")
-
-    def fail(self, error: FetchError) -> PollResult:
-        failed = self._update(lambda feed: after_failure(feed, error, self._clock()))
+            return self._read()
+        except (UnavailableError, LeaseLostError):
+            raise
+        except FetchError as error:
+            cause = error
+        except Exception as error:
+            log.exception("Polling %s raised", feeds.hide_credentials(self._feed.url))
+            cause = FetchError(f"internal error ({type(error).__name__})")
+        failed = self._lease.update(lambda feed: after_failure(feed, cause, self._clock()))
         return PollResult(feeds.status_of(failed), "failed")
 
     def _read(self) -> PollResult:
@@ -81,9 +75,10 @@ class Visit:
         fetched = fetch_feed(self._client, feed.location or feed.url, *validators)
         by_subscription = self._find_fresh(fetched.feed) if fetched.feed else {}
         documents, rejections = self._publish(by_subscription)
-        feed = self._update(
+        seen = {subscription.topic: fresh.seen for subscription, fresh in by_subscription.items()}
+        feed = self._lease.update(
             lambda feed: after_success(feed, fetched, set(by_subscription), self._clock()),
-            {subscription.topic: fresh.seen for subscription, fresh in by_subscription.items()},
+            lambda transaction, feed: feeds.save_seen(transaction, feed, seen),
         )
         outcome: Literal["read", "unchanged"] = "read" if fetched.feed else "unchanged"
         return PollResult(feeds.status_of(feed), outcome, len(documents), tuple(rejections))
@@ -113,7 +108,7 @@ class Visit:
     def _in_full(self, document: Document) -> Document:
         url = document.url
         if url and url not in self._articles and self._clock() < self._started + FULL_TEXT_SECONDS:
-            self._renew()
+            self._lease.update(self._lease.renewed)
             self._articles[url] = fetch_article(self._client, url)
         return with_article(document, self._articles.get(url or "", ""))
 
@@ -123,26 +118,15 @@ class Visit:
         if not any(fresh.documents or fresh.rejections for fresh in by_subscription.values()):
             return [], []
         # A document would bring a topic back that was deleted during the fetch.
-        topics = {subscription.topic for subscription in self._renew().subscriptions}
+        topics = {
+            subscription.topic
+            for subscription in self._lease.update(self._lease.renewed).subscriptions
+        }
         wanted = [fresh for each, fresh in by_subscription.items() if each.topic in topics]
         documents = [document for fresh in wanted for document in fresh.documents]
         rejections = [rejection for fresh in wanted for rejection in fresh.rejections]
         publish(self._backend, documents, rejections)
         return documents, rejections
-
-    def _renew(self) -> Feed:
-        until = self._clock() + feeds.LEASE_SECONDS
-        return self._update(lambda feed: replace(feed, leased_until=until))
-
-    def _update(self, change: Callable[[Feed], Feed], seen: dict[str, bytes] | None = None) -> Feed:
-        store, lease = self._backend.store, self._feed.lease or ""
-        if feed := feeds.update_leased(store, self._feed.id, lease, change, seen):
-            return feed
-        raise _LeaseLostError
-
-
-def released(feed: Feed) -> Feed:
-    return replace(feed, lease=None, leased_until=0.0)
 
 
 def after_success(feed: Feed, fetched: Fetched, served: set[Subscription], now: float) -> Feed:
@@ -153,17 +137,13 @@ def after_success(feed: Feed, fetched: Fetched, served: set[Subscription], now: 
     # One that was added or changed during the poll still awaits its first.
     is_complete = all(each.started for each in subscriptions)
     return replace(
-        released(feed),
+        feed.released().succeeded(now),
         subscriptions=subscriptions,
         title=(fetched.feed and fetched.feed.title) or feed.title,
         location=fetched.location if fetched.location != feed.url else None,
         etag=fetched.etag,
         last_modified=fetched.last_modified,
         last_attempt=now,
-        last_success=now,
-        failing_since=None,
-        failures=0,
-        last_error=None,
         next_poll=now + _jittered(feed.interval_seconds) if is_complete else now,
     )
 
@@ -173,16 +153,13 @@ def after_failure(feed: Feed, error: FetchError, now: float) -> Feed:
     if not error.lasting:
         first_wait = min(first_wait, FIRST_RETRY_SECONDS)
     longest_wait = max(feed.interval_seconds, LONGEST_RETRY_SECONDS)
-    wait = min(first_wait * 2 ** min(feed.failures, 30), longest_wait)
+    wait = backoff_seconds(feed.failures, first_wait, longest_wait)
     if error.lasting and feed.location:
         # The redirect or the page that led there may by now lead somewhere better.
         feed = replace(feed, location=None, etag=None, last_modified=None)
     return replace(
-        released(feed),
+        feed.released().failed(error, now),
         last_attempt=now,
-        failing_since=feed.failing_since or now,
-        failures=feed.failures + 1,
-        last_error=str(error),
         next_poll=now + _jittered(wait),
         not_before=now + error.retry_after_seconds if error.retry_after_seconds else 0.0,
     )

@@ -17,7 +17,7 @@ from pnr_service.storage import headers
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.presence import live_workers
 from pnr_service.storage.transaction import Transaction, transact
-from pnr_service.storage.webhooks import Target, read_webhook
+from pnr_service.storage.webhooks import WEBHOOKS, Target
 from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import SourceArticle, source_article
@@ -156,7 +156,7 @@ def _details(service: Service, name: str, secret: str | None = None) -> TopicDet
     if status is None:
         raise NotFoundError(f"there is no topic {name!r}")
     webhook = None
-    if stored := read_webhook(service.store, name):
+    if stored := WEBHOOKS.read(service.store, name):
         webhook = WebhookStatus(
             target=stored.target.shown(),
             position=stored.position,

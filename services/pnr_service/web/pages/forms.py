@@ -15,7 +15,7 @@ from pnr_service.model.settings import SETTING_NAMES, Settings
 from pnr_service.storage import headers
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.transaction import Transaction, transact
-from pnr_service.storage.webhooks import read_webhook
+from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.web.bodies import Form
 from pnr_service.web.dependencies import Service, TheService, TopicName
 from pnr_service.web.links import topic_link
@@ -138,7 +138,7 @@ def _settings(
     errors: Mapping[str, str] | None = None,
     secret: str | None = None,
 ) -> Response:
-    topic, webhook = header(service, name), read_webhook(service.store, name)
+    topic, webhook = header(service, name), WEBHOOKS.read(service.store, name)
     stored = asdict(topic.settings)
     if webhook:
         shown = webhook.target.shown()

@@ -11,7 +11,7 @@ from pnr_service.storage.headers import list_topics
 from pnr_service.storage.presence import live_workers
 from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Topic
-from pnr_service.storage.webhooks import list_webhooks
+from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
 from pnr_service.topics.status import TopicStatus, placed, topic_status, watched_streams
 from pnr_service.web.pages import charts
@@ -86,7 +86,7 @@ def _trouble(store: Store, feeds: list[FeedStatus]) -> Trouble:
     failing = sorted(((f.failing_since, f.topics) for f in feeds if f.failing_since), reverse=True)
     return Trouble(
         {name: since for since, names in failing for name in names},
-        {one.topic: one.failing_since for one in list_webhooks(store) if one.failing_since},
+        {one.topic: one.failing_since for one in WEBHOOKS.all(store) if one.failing_since},
         rejection_counts(store),
     )
 

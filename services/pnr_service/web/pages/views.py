@@ -19,7 +19,7 @@ from pnr_service.storage.presence import live_workers
 from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
-from pnr_service.storage.webhooks import read_webhook
+from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import source_article
@@ -81,7 +81,7 @@ def topic_page(
         activity=charts.activity(batches),
         workers=len(live_workers(store, time.time())),
         feeds=list_feeds(store, name),
-        webhook=read_webhook(store, name),
+        webhook=WEBHOOKS.read(store, name),
         atom_key=service.access.atom_key(name),
     )
 

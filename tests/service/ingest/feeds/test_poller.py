@@ -14,6 +14,7 @@ from pnr_service.model.documents import decode_document
 from pnr_service.net.client import WebClient
 from pnr_service.ports import StreamFilter
 from pnr_service.storage import feeds
+from pnr_service.storage.feeds import FEEDS
 from pnr_service.storage.headers import delete_topic, read_topic
 from tests.service.website import ARTICLE, LoopbackNetwork, article_page, item, rss
 
@@ -216,7 +217,7 @@ def test_slow_feeds_delay_no_other_and_are_handed_on_at_a_stop(backend, site):
         assert all(asked.wait(PATIENCE_SECONDS) for _, asked, _ in slow)
         add(backend, site.serve("/quick", rss(item("a"))))
         assert next_result().feed.url == site.url("/quick")
-    assert not any(feed.lease for feed in feeds.read_feeds(backend.store))
+    assert not any(feed.lease for feed in FEEDS.all(backend.store))
     for _, _, let_go in slow:
         let_go.set()
 
