@@ -1,123 +1,219 @@
-"""A sentence's amounts: what each counts, and whether two are the same."""
+"""A sentence's amounts: what each counts and where, and whether two are the same."""
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pnr_engine.facts import lexicon
-from pnr_engine.facts.numbers import Number
+from pnr_engine.facts.numbers import VAGUE, Number
+from pnr_engine.facts.places import Place
 
 _CONTEXT_TERMS = 3
+_REACH = 16  # tokens
 _ROUNDING = 0.05
-_GREATEST_GROWTH = 100
 
-_BREAKS = frozenset((",", ";", "，", "and", "but", "while", "after", "as", "with"))
-_HEDGES = frozenset(("about", "around", "nearly", "almost", "some", "roughly", "approximately"))
+_BREAKS = frozenset(", ; ， and but while after as with including although though despite".split())  # noqa: SIM905
+_HEDGES = frozenset(
+    ("about", "around", "nearly", "almost", "some", "roughly", "approximately", "estimated")
+)
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
 _EXTRA = re.compile(
-    r"(?:extra|further|additional|another) #|# (?:more|new|other|further|additional)\b|by # to\b"
+    r"(?:extra|further|additional|another) #|# (?:more|new|other|others|further|additional)\b"
+    r"|by # to\b"
 )
-_RATE = re.compile(r"\b(?:an?|per|each|every) (?:hour|day|week|month|year)\b|\bdaily")
+_RATE = re.compile(
+    r"\b(?:an?|per|each|every) (hour|day|week|month|year|share|barrel|gallon|litre)\b|\bdaily"
+)
+_PEOPLE = frozenset(("people", "person", "persons", "others", "lives", "victims"))
+_NO_FATE = frozenset(("rescue", "contract", "contracts", "fatal"))
+_MOVES = frozenset((lexicon.RISE, lexicon.FALL))
+_UNSURE = frozenset(("suspected", "possible", "probable"))
 
 
 class Figure(NamedTuple):
-    """An amount. `counted` is the word after it; `context` holds the terms near it."""
+    """An amount, or the upper end of a range.
 
+    `counted` is the term after it, `fate` what befell those counted, `context` the terms near it.
+    """
+
+    at: int  # among the sentence's tokens
     value: float
+    low: float
     unit: str
     counted: str
+    fate: str
     context: frozenset[str]
+    place: Place | None
+    status: str  # "suspected", "confirmed" or ""
     rough: bool  # "about 500"
     floor: bool  # "more than 500"
     former: bool  # "up from 500"
-    extra: bool  # "500 more"
-    rate: bool  # "500 a day"
+    extra: bool  # "500 more", "fell 5%"
+    rate: str  # "a day"
     vague: bool  # "hundreds"
 
 
 def read_figures(
-    words: Sequence[str], meanings: Sequence[str], amounts: Mapping[int, Number]
+    words: Sequence[str],
+    meanings: Sequence[str],
+    amounts: Mapping[int, Number],
+    places: Sequence[Place],
 ) -> list[Figure]:
     """`amounts` has each number by the index of its first word."""
-    figures = {start: _figure(words, meanings, amounts, start) for start in amounts}
-    # In "50 to 80 homes", both count homes.
+    reader, spans = _Reader(words, meanings, amounts, places), _spans(words, amounts)
+    figures = [reader.figure(start, low, number) for start, low, number in spans]
+    # In "from 40 to 58 cases" and "cases rose from 40 to 58", both count cases.
+    for at, (former, later) in enumerate(pairwise(figures)):
+        if former.former and words[spans[at][2].stop] == "to":
+            context, fate = former.context | later.context, later.fate or former.fate
+            figures[at + 1] = later._replace(context=context, fate=fate, former=False)
+    return figures
+
+
+def _spans(words: Sequence[str], amounts: Mapping[int, Number]) -> list[tuple[int, float, Number]]:
+    """Each figure's start, lower end and last number. "50 to 80" is one figure."""
+    spans: list[tuple[int, float, Number]] = []
     for start, number in amounts.items():
-        if (upper := figures.get(number.stop + 1)) and words[number.stop] == "to":
-            lower = figures[start]
-            context = lower.context | upper.context
-            figures[number.stop + 1] = upper._replace(context=context)
-            figures[start] = lower._replace(counted=upper.counted, context=context, rate=upper.rate)
-    return list(figures.values())
+        if spans:
+            first, low, last = spans[-1]
+            lead = [word for word in words[max(0, first - 2) : first] if word not in "$£€¥"][-1:]
+            between = [word for word in words[last.stop : start] if word not in "$£€¥"]
+            joined = between in ([], ["to"]) or (between == ["and"] and lead == ["between"])
+            if (
+                joined
+                and lead != ["from"]
+                and low < number.value
+                and len({last.unit, number.unit} - {""}) < 2
+            ):
+                spans[-1] = first, low, number._replace(unit=last.unit or number.unit)
+                continue
+        spans.append((start, number.value, number))
+    return spans
 
 
-def _figure(
-    words: Sequence[str], meanings: Sequence[str], amounts: Mapping[int, Number], start: int
-) -> Figure:
-    def terms_along(path: range) -> list[str]:
-        """The first few terms from the figure to the edge of its clause."""
-        terms: list[str] = []
-        for at in path:
-            if at in amounts or words[at] in _BREAKS:
+class _Reader(NamedTuple):
+    words: Sequence[str]
+    meanings: Sequence[str]
+    amounts: Mapping[int, Number]
+    places: Sequence[Place]
+
+    def figure(self, start: int, low: float, number: Number) -> Figure:
+        words, (value, unit, stop) = self.words, number
+        before = self._clause(range(start - 1, max(-1, start - _REACH), -1))
+        after = self._clause(range(stop, min(len(words), stop + _REACH)))
+        behind, ahead = self._terms(before), self._terms(after)
+        counted = "" if unit else self._counted(after)
+        fate = "" if unit else self._fate(counted, before, after)
+        leading = [word for word in words[max(0, start - 3) : start] if word not in "$£€¥"][-2:]
+        following = " ".join(words[stop : stop + 6])
+        sign = -1 if leading[-1:] == ["minus"] else 1
+        clause = {words[at] for at in (*before, *after)}
+        return Figure(
+            start,
+            sign * value,
+            sign * low,
+            unit,
+            "" if counted in lexicon.FATES else counted,
+            fate,
+            frozenset(behind[:_CONTEXT_TERMS] + ahead[:_CONTEXT_TERMS]),
+            self._place(start, after),
+            "suspected" if clause & _UNSURE else "confirmed" if "confirmed" in clause else "",
+            rough=not _HEDGES.isdisjoint(leading),
+            floor=leading[-1:] == ["over"] or leading in (["more", "than"], ["at", "least"]),
+            former=not _SUPERSEDED.isdisjoint(leading),
+            extra=_EXTRA.search(f"{' '.join(leading)} # {following}") is not None
+            or (bool(unit) and self._is_a_move(before)),
+            rate="" if (rate := _RATE.search(following)) is None else f"a {rate[1] or 'day'}",
+            vague=words[start] in VAGUE,
+        )
+
+    def _clause(self, path: range) -> range:
+        """The tokens from a figure to the edge of its clause."""
+        for length, at in enumerate(path):
+            if at in self.amounts or self.words[at] in _BREAKS:
+                return path[:length]
+        return path
+
+    def _terms(self, path: Sequence[int]) -> list[str]:
+        terms = map(self.meanings.__getitem__, path)
+        return [term for term in terms if term and term not in lexicon.FRAMING]
+
+    def _counted(self, after: range) -> str:
+        """The plural among the next few words, as in "40 new measles cases", or the next word."""
+        phrase: list[int] = []
+        for at in after[:4]:
+            if not self.meanings[at] and (phrase or self.words[at] not in ("of", "more", "other")):
                 break
-            meaning = meanings[at]
-            if len(terms) < _CONTEXT_TERMS:
-                terms += [meaning] if meaning and meaning not in lexicon.FRAMING else []
-            elif meaning in lexicon.CASUALTIES and lexicon.RISE in terms:
-                # "The number hurt in last night's fire at the port has risen to 12."
-                terms.append(meaning)
-        return terms
+            if self.words[at] in _PEOPLE:
+                return ""
+            if self.meanings[at] and self.meanings[at] not in lexicon.FRAMING:
+                phrase.append(at)
+        plurals = [at for at in phrase if self.words[at].endswith("s")]
+        fates = [at for at in plurals if self.meanings[at] in lexicon.FATES]
+        return "".join(self.meanings[at] for at in (fates or plurals or phrase)[:1])
 
-    value, unit, stop = amounts[start]
-    counted = "" if unit else "".join(meanings[stop : stop + 1])
-    leading = [word for word in words[max(0, start - 3) : start] if word not in "$£€¥"][-2:]
-    following = " ".join(words[stop : stop + 6])
-    return Figure(
-        -value if leading[-1:] == ["minus"] else value,
-        unit,
-        "" if counted in lexicon.FRAMING or counted in lexicon.CASUALTIES else counted,
-        frozenset(terms_along(range(start - 1, -1, -1)) + terms_along(range(stop, len(words)))),
-        rough=not _HEDGES.isdisjoint(leading),
-        floor=leading[-1:] == ["over"] or leading == ["more", "than"],
-        former=not _SUPERSEDED.isdisjoint(leading),
-        extra=_EXTRA.search(f"{' '.join(leading)} # {following}") is not None,
-        rate=_RATE.search(following) is not None,
-        vague=words[start].endswith("s"),
-    )
+    def _fate(self, counted: str, before: range, after: range) -> str:
+        """A fate right beside the figure, or else the nearest that its clause has."""
+        if counted in lexicon.FATES or counted in lexicon.MEASURES:
+            return lexicon.FATES.get(counted, "")
+        behind, ahead = ([at for at in path if self._terms([at])] for path in (before, after))
+        nearest = [at for at in behind[:1] if at in before[:4]]
+        if ahead and after.stop in self.amounts and after.stop - ahead[-1] < 4:
+            ahead.pop()  # "Two gunmen killed nine."
+        # "The number hurt in last night's fire at the port has risen to 12."
+        for at in (*nearest, *ahead[:4], *(() if counted else behind)):
+            if self.meanings[at] in lexicon.FATES and self.words[at] not in _NO_FATE:
+                return lexicon.FATES[self.meanings[at]]
+        return "deaths" if not counted and "toll" in self.words[: after.start] else ""
+
+    def _is_a_move(self, before: range) -> bool:
+        for at in before[:5]:
+            if self.meanings[at] in _MOVES or self.words[at] in ("up", "down"):
+                return True
+            if self.meanings[at] or self.words[at] in ("to", "at", "from", "above", "below"):
+                break
+        return False
+
+    def _place(self, start: int, after: range) -> Place | None:
+        following = [place for place in self.places if place.at > start]
+        earlier = [place for place in reversed(self.places) if place.at < start]
+        own = [place for place in following if place.at in after]
+        sure = [place for place in (*earlier[:1], *following) if place.sure]
+        likeliest = (
+            [place for place in own if place.sure] or earlier[:1] or own or sure or following
+        )
+        return likeliest[0] if likeliest else None
 
 
 def equal(later: Figure, earlier: Figure) -> bool:
+    """Whether the later value follows from the earlier, as "nearly 2,000" does from 1,980."""
     if later.unit and earlier.unit and later.unit != earlier.unit:
         return False
-    if later.floor and later.value <= earlier.value <= later.value * (1 + 2 * _ROUNDING):
+    if later.vague and not earlier.vague:
+        return later.value / 3 <= earlier.value < later.value * 10
+    if later.low != later.value:
+        return later.value == earlier.value and earlier.low in (later.low, later.value)
+    if later.floor and _is_round(later.value) and 1 <= earlier.value / later.value <= 1.15:
         return True
     slack = _ROUNDING * max(later.value, earlier.value) if later.rough != earlier.rough else 0.0
-    return abs(later.value - earlier.value) <= slack
+    return abs(later.value - earlier.value) <= slack or later.value == earlier.low
 
 
-def could_have_grown(figure: Figure, replaced: Figure) -> bool:
-    if figure.vague or replaced.vague:
-        return False
-    if not 1 + _ROUNDING / 2 < figure.value / (replaced.value or 1) <= _GREATEST_GROWTH:
-        return False
-    harm = figure.context & lexicon.CASUALTIES
-    if harm != replaced.context & lexicon.CASUALTIES:
-        return False
-    return (
-        bool(harm)
-        or figure.counted in replaced.context
-        or figure.counted == replaced.counted
-        or (not figure.counted and replaced.counted in figure.context)
-    )
+def _is_round(value: float) -> bool:
+    return value > 0 and value % 10 == 0
 
 
 def kinship(a: Figure, b: Figure) -> int:
     """How much suggests that two figures measure one thing; 0 if they cannot."""
+    if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra):
+        return 0
+    if a.fate and b.fate and a.fate != b.fate:
+        return 0
+    if a.fate != b.fate and a.counted != b.counted:
+        return 0
     alike = a.counted == b.counted or (a.counted in b.context and b.counted in a.context)
-    if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra) or (
-        a.counted and b.counted and not alike
-    ):
+    if a.counted and b.counted and not alike:
         return 0
-    harm, other_harm = a.context & lexicon.CASUALTIES, b.context & lexicon.CASUALTIES
-    if harm and other_harm and not harm & other_harm:
-        return 0
-    return 1 + len(a.context & b.context) + 2 * bool(harm & other_harm)
+    same_place = bool(a.place and b.place and a.place.terms == b.place.terms)
+    return 1 + len(a.context & b.context) + 2 * bool(a.fate and b.fate) + same_place

@@ -1,9 +1,10 @@
-"""The little that fact comparison knows about words. English, but for the negators.
+"""The kinds of word that fact comparison knows. English, but for the negators.
 
 The memory of what was told is indexed by meaning. Raise ANALYSER_VERSION with any change to
-MEANINGS or FRAMING, so that stored indexes are rebuilt.
+FRAMING, so that stored indexes are rebuilt.
 """
 
+from pnr_engine.facts.thesaurus import MEANINGS
 from pnr_engine.text import stem
 
 
@@ -11,123 +12,112 @@ def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
+def _terms(words: str) -> frozenset[str]:
+    return frozenset(MEANINGS.get(root, root) for root in map(stem, words.split()))
 
 
-# Each line is one meaning, named by its first word. A line with "|" holds two opposite meanings.
-# A sentence that brings in one of these has something new to say, however alike the rest is.
-_EVENTS = """
-approve authorise authorize accept ratify endorse | reject veto refuse block
-close closure shut | open reopen
-allow permit legalise legalize | ban forbid forbidden prohibit outlaw
-rise rose risen increase climb jump surge soar grow grew grown | fall fell fallen drop decrease
-win won victory | lose lost defeat
-confirm admit acknowledge | deny denial
-convict guilty | acquit innocent
-arrest detain custody | release freed
-suspend halt cancel cancellation scrap abandon postpone | resume restart restore reinstate
-impose | lift
-uphold upheld | overturn quash
-succeed success successful | fail failure unsuccessful
-safe | unsafe dangerous
-legal lawful | illegal unlawful
-positive | negative
-support | oppose
-profit | loss
-surplus | deficit
-missing | found
-kill die died dying dead death fatality perish | alive survive
-injure injury hurt wound
-resign resignation quit
-charge indict
-sentence jail imprison
-evacuate evacuation
-rescue
-extinguish
-collapse
-destroy
-"""
-_SYNONYMS = """
-fire blaze
-explosion blast explode
-crash collision collide
-earthquake quake
-begin began begun start
-buy bought purchase acquire
-worker employee staff
-company firm
-home house
-ship vessel
-child children
-woman women
-man men
-large big huge massive major
-thick heavy dense
-investigation inquiry probe
-protest demonstration
-protester demonstrator
-strike walkout
-pupil student
-cost bill
-spend spent
-pay paid
-send sent
-hold held
-take took taken
-east eastern
-west western
-north northern
-south southern
-kilometre kilometer km
-metre meter
-tonne ton
-harbour harbor
-world worldwide globe global globally
-"""
+[RISE], [FALL], [WIN], [APPROVE], [WORLD], [CASE], [SUSPECT], [CONFIRM], [COUNTRY] = map(
+    _terms, ("rise", "fall", "win", "approve", "world", "case", "suspect", "confirm", "country")
+)
 
-
-def _meanings(table: str) -> dict[str, str]:
-    groups = [side.split() for line in table.splitlines() for side in line.split("|")]
-    return {stem(word): stem(group[0]) for group in groups for word in group}
-
-
-MEANINGS = _meanings(_EVENTS) | _meanings(_SYNONYMS)
-EVENTS = frozenset(_meanings(_EVENTS).values())
-_PAIRS = [
-    [stem(side.split()[0]) for side in line.split("|")]
-    for line in _EVENTS.splitlines()
-    if "|" in line
-]
-OPPOSITES = {one: other for a, b in _PAIRS for one, other in ((a, b), (b, a))}
-RISE, FALL, WIN, APPROVE, WORLD = map(stem, ("rise", "fall", "win", "approve", "world"))
-CASUALTIES = _stems("kill injure missing arrest rescue evacuate")
+# What befalls people, and what a count of them is called.
+FATES = {
+    term: name
+    for name, words in {
+        "deaths": "kill",
+        "injured": "injure",
+        "missing": "missing",
+        "arrests": "arrest",
+        "rescued": "rescue",
+        "evacuated": "evacuate",
+        "homeless": "homeless",
+        "cases": "case infect diagnose contract sicken",
+        "in hospital": "hospitalised hospitalized",
+    }.items()
+    for term in _terms(words)
+}
+# Two sentences that name different ones are about different things.
+INCIDENTS = _terms(
+    """fire wildfire explosion crash earthquake aftershock flood storm hurricane cyclone typhoon
+    tornado tsunami landslide avalanche eruption drought heatwave derailment stampede shooting
+    stabbing bombing airstrike riot"""
+)
 
 # Words that say a figure is a running total or an estimate, which a later one replaces.
-TALLY = _stems("toll total far estimate revise tally count number")
+TALLY = _terms("toll total far estimate revise tally count number")
 # Words that frame a statement and are no part of it.
-FRAMING = TALLY | _stems(
-    """according announce report official authority spokesman spokeswoman statement people person
-    new latest earlier later previous previously today yesterday tonight morning evening night
-    nearly roughly approximately reach stand stood bring brought put raise leave left force cause
-    due result remain amount figure longer go went gone come came overnight minus"""
+FRAMING = TALLY | _terms(
+    """according announce announcement report official authority spokesman spokeswoman spokesperson
+    statement people person tell new latest earlier later previous previously today yesterday
+    tonight morning afternoon evening night nearly roughly approximately reach stand stood bring
+    brought put leave left force cause due result remain amount figure longer go went gone come came
+    overnight minus meanwhile currently amid following part continue"""
+)
+# Words that stand for what the reader knows by name.
+GENERIC = _terms("company group giant disaster tragedy incident area")
+# A count of these is not of people. Extents only set the scene.
+EXTENTS = _terms("kilometre mile metre foot feet century decade")
+MEASURES = EXTENTS | _terms("magnitude country state city time")
+KEEPERS = _terms("government ministry police agency rescue rescuer activist")  # of tallies
+# Verbs that lead up to a figure and say nothing of what it counts.
+COUNTING = _terms("rise fall pass top hit exceed surpass confirm record register reveal fear think")
+# What a sentence says under one of these has not happened.
+UNDONE = _terms(
+    """deny threaten plan propose consider urge call ask seek try attempt hope want expect fear warn
+    promise pledge vow offer prepare intend aim demand claim allege accuse rumour rumor doubt
+    postpone oppose suspect likely unlikely possible"""
 )
 # Words that tell one place or event from another as a name does.
-DISTINGUISHING = _stems(
+DISTINGUISHING = _terms(
     """north south east west northbound southbound eastbound westbound upper lower inner outer world
     first second third fourth fifth sixth seventh eighth ninth tenth"""
-)
-ANOTHER_EVENT = frozenset(("another", "separate", "separately", "again", "unrelated", "second"))
-CLOSING_PRICE = frozenset(("shares", "closed"))  # each day has its own
+) - _terms("lower")
+CORRECTING = _terms("revise correct lower fall cut") | {"down"}
+ANOTHER_EVENT = _words("another separate separately again unrelated second")
+# Stop words of which each contradicts the other.
+CONTRASTS = [
+    (_words(one), _words(other))
+    for one, other in (
+        ("up", "down"),
+        ("before", "after"),
+        ("above over", "below under"),
+        ("more most", "less least fewer"),
+        ("for", "against"),
+        ("with", "without"),
+        ("on", "off"),
+        ("in into", "out"),
+        ("all every", "some several"),
+        ("to into", "from"),
+        ("from", "until"),
+        ("he his him", "she her"),
+    )
+]
 # A number after one of these is a name, not an amount.
-LABELLED = _stems(
+LABELLED = _terms(
     "platform gate berth route line junction flight unit reactor pier ward terminal highway aged"
 )
-SCALES = _words("category magnitude tier force")
-ELAPSED = frozenset(("since", "ago", "after", "later", "before", "earlier", "into"))
-PLACING = frozenset(("at", "in", "near", "on", "outside"))
+SCALES = _words("category magnitude tier force level phase")
+ELAPSED = _words("since ago after later before earlier into")
+PLACING = _words("at in near across throughout outside")
 POSSIBLE = _words("may might could considering proposed")
-PLANNED = _words("will would should expected plans planning")
+PLANNED = _words("will would should expected plan plans planning")
+INTENTS = _terms("plan expect")
+
+BE = _words("is are was were be been being")
+HAVE = _words("has have had")
+MODALS = _words("will would should shall may might can could must did does do")
+# No verb follows one of these.
+BEFORE_NOUNS = _words(
+    "a an the its their his her our this these those of in on at for by with from over into s"
+)
+ADVERBS = _words("not never now also already since just still finally so far then yet")
+IRREGULAR_PASTS = _words(
+    """beat beaten became began begun bought broke broken built caught chose chosen cut drew drawn
+    driven drove fallen fell fled flew flown forbade fought found froze frozen gave given grew grown
+    held hid hit hung hurt kept knew known led lost met paid quit ran risen rose sank saw seen sent
+    set shook shot shut sold sought spent split spoke spread stole stolen struck sunk swept sworn
+    taken threw thrown took upheld withdrawn withdrew won wrote written"""
+)
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {spelling: month for month in _MONTHS.split() for spelling in (month, month[:3])}

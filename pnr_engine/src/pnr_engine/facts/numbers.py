@@ -15,8 +15,25 @@ _VALUES = {
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "十": 10, "百": 100, "千": 1000}
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "万": 1e4, "亿": 1e8}
-_SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "b": 1e9, "tn": 1e12}
-_VAGUE = {"dozens": 36, "scores": 60, "hundreds": 300, "thousands": 3e3, "millions": 3e6}
+_SHORT_SCALES = {
+    "k": 1e3,
+    "m": 1e6,
+    "mn": 1e6,
+    "mln": 1e6,
+    "bn": 1e9,
+    "bln": 1e9,
+    "b": 1e9,
+    "tn": 1e12,
+}
+VAGUE = {
+    "tens": 30,
+    "dozens": 36,
+    "scores": 60,
+    "hundreds": 300,
+    "thousands": 3e3,
+    "millions": 3e6,
+    "billions": 3e9,
+}
 _UNITS = {
     spelling: spellings[0]
     for spellings in map(
@@ -52,7 +69,7 @@ _GROUPING = re.compile(r"[, ](?=\d\d)")
 _POINT_GROUPING = re.compile(r"[. ](?=\d{3})")
 _PLAIN = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 
-NUMBER_WORDS = frozenset((*_VALUES, *_MULTIPLIERS, *_SCALES, *_VAGUE, "half"))
+NUMBER_WORDS = frozenset((*_VALUES, *_MULTIPLIERS, *_SCALES, *VAGUE, "half"))
 
 
 class Number(NamedTuple):
@@ -68,8 +85,10 @@ def read_number(words: Sequence[str], start: int, language: str) -> Number | Non
     unit = _UNITS.get(words[start - 1], "") if start and len(words[start - 1]) in (1, 3) else ""
     unit = "" if unit == "%" else unit
     word, following = words[start], list(words[start + 1 : start + 3])
-    if word in _VAGUE:
-        return Number(_VAGUE[word], "", start + 1)
+    if word in VAGUE:
+        if following[:1] == ["of"] and following[-1] in VAGUE:  # "tens of thousands"
+            return Number(VAGUE[word] * VAGUE[following[-1]] / 3, "", start + 3)
+        return Number(VAGUE[word], "", start + 1)
     if word == "half":
         if following[:1] == ["a"] and following[-1] in _SCALES:
             return _with_unit(_SCALES[following[-1]] / 2, unit, words, start + 3)

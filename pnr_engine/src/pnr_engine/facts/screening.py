@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.numbers import NUMBER_WORDS
+from pnr_engine.facts.thesaurus import MEANINGS
 from pnr_engine.text.terms import content_terms, stem_hash, term_hash
 
-_MEANINGS = {stem_hash(root): stem_hash(meaning) for root, meaning in lexicon.MEANINGS.items()}
-_NUMBERS = frozenset(map(term_hash, NUMBER_WORDS))
+_MEANINGS = {stem_hash(root): stem_hash(meaning) for root, meaning in MEANINGS.items()}
+_NUMBERS = frozenset(map(term_hash, (*NUMBER_WORDS, "half", "third", "quarter")))
 _DIGIT = re.compile(r"\d")
 _FRAMING = frozenset(map(stem_hash, lexicon.FRAMING))
 

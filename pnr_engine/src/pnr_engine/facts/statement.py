@@ -1,23 +1,27 @@
 """What a sentence asserts, as far as words alone can tell."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache, lru_cache, partial
+from functools import cached_property, lru_cache
 
-from pnr_engine.facts import lexicon, wording
+from pnr_engine.facts import grammar, lexicon, wording
 from pnr_engine.facts.figures import Figure, read_figures
-from pnr_engine.facts.numbers import DAYS, IN_DIGITS, NUMBER_WORDS, Number, read_number
-from pnr_engine.text import stem, stop_words
+from pnr_engine.facts.numbers import DAYS, Number, read_number
+from pnr_engine.facts.places import Place, find_places
+from pnr_engine.facts.words import Word, word_reader
 from pnr_engine.text.sentences import UNSPACED
 
-_READ_CHARACTERS = 1200
+READ_CHARACTERS = 1200
+# With more numbers than this a sentence is a list, and what each one counts is not worked out.
+_MOST_NUMBERS = 12
 
 _NUMERAL = r"\d+(?:[.,:]\d+|/\d+/\d+| \d00\b)*(?:st\b|nd\b|rd\b|th\b)?"
 _TOKEN = re.compile(rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|{_NUMERAL}|[$£€¥%％,;，{UNSPACED}]")
 # The same for ASCII text, in half the time.
 _ASCII_TOKEN = re.compile(rf"[A-Za-z_]\w*|{_NUMERAL}|[$%,;]", re.ASCII)
+_DIGITS = re.compile(r"-?\d+(?:[.,]\d+)?")
+_YEAR_FOLLOWS = frozenset(("in", "since", "of", "the", "a", "by", "until", ",", *lexicon.MONTHS))
+_NO_WORD = Word("", "")
 
 
 class Certainty(IntEnum):
@@ -26,104 +30,108 @@ class Certainty(IntEnum):
     DONE = 2
 
 
-@dataclass
 class Statement:
-    """`order` is the sentence's own terms: without figures, dates, framing or attribution."""
+    """Statements are shared between callers: do not change one.
 
-    order: list[str] = field(default_factory=list)
-    terms: set[str] = field(default_factory=set)
-    mentioned: set[str] = field(default_factory=set)  # the terms, and those left out of them
-    names: set[str] = field(default_factory=set)
-    places: set[str] = field(default_factory=set)
-    dates: set[str] = field(default_factory=set)
-    verbs: set[str] = field(default_factory=set)  # as far as their endings show
-    negated: set[str] = field(default_factory=set)
-    figures: list[Figure] = field(default_factory=list)
-    words: frozenset[str] = frozenset()
-    tally: bool = False
-    certainty: Certainty = Certainty.DONE
+    `tokens`, `entries`, `words` and `meanings` run in step. Only content words have a meaning.
+    `order` is the sentence's own terms: without figures, dates, framing or attribution.
+    """
 
-
-@cache
-def _meanings(language: str) -> Callable[[str], str]:
-    return lru_cache(maxsize=50_000)(partial(_meaning, language))
-
-
-def _meaning(language: str, word: str) -> str:
-    """A word's term; "" for a stop word or a sign."""
-    if word in stop_words(language) or not word[0].isalnum():
-        return ""
-    root = stem(word, language)
-    return lexicon.MEANINGS.get(root, root) if language == "en" else root
-
-
-@lru_cache(maxsize=640)
-def read_statement(sentence: str, language: str) -> Statement:
-    """The result is shared between callers: do not change it."""
-    text, speaker = wording.without_speaker(wording.plain(sentence[:_READ_CHARACTERS]))
-    tokenise = (_ASCII_TOKEN if sentence.isascii() else _TOKEN).findall
-    statement = _Reader(tokenise(text), language).read()
-    statement.mentioned.update(map(_meanings(language), tokenise(speaker.lower())))
-    if len(statement.figures) == 1 and wording.recalls_earlier_report(sentence):
-        statement.figures = [statement.figures[0]._replace(former=True)]
-    return statement
-
-
-class _Reader:
-    def __init__(self, tokens: list[str], language: str) -> None:
-        self.tokens, self.language = tokens, language
-        self.words = list(map(str.lower, tokens))
-        if digits := IN_DIGITS.get(language):
-            self.words = list(map(digits.get, self.words, self.words))
-        self.meanings = list(map(_meanings(language), self.words))
-        self.statement = Statement(words=frozenset(self.words), mentioned=set(self.meanings))
-
-    def read(self) -> Statement:
-        statement = self.statement
-        amounts = self._take_numbers()
+    def __init__(self, sentence: str, language: str) -> None:
+        self.sentence, self.language = sentence[:READ_CHARACTERS], language
+        numbers = _DIGITS.findall(self.sentence)
+        self.listed = numbers if len(numbers) > _MOST_NUMBERS else []
+        text = _DIGITS.sub(" ", self.sentence) if self.listed else self.sentence
+        text, speaker = wording.without_speaker(wording.plain(text))
+        tokenise = (_ASCII_TOKEN if sentence.isascii() else _TOKEN).findall
+        self.tokens: list[str] = tokenise(text)
+        self.entries = list(map(word_reader(language), self.tokens))
+        self.words = [entry.lower for entry in self.entries]
+        self.meanings = [entry.term for entry in self.entries]
+        self.word_set = frozenset(self.words)
+        self.speaker_tokens: list[str] = tokenise(speaker)
+        self.speaker = list(map(word_reader(language), self.speaker_tokens))
+        # The terms, and those left out of them.
+        self.mentioned = {*self.meanings, *(entry.term for entry in self.speaker)}
+        self.order: list[str] = []
+        self.names: set[str] = set()
+        self.name_indices: set[int] = set()
+        self.dates: set[str] = set()
+        self.negated: set[str] = set()
+        self.amounts = self._take_numbers()
         self._take_terms()
-        statement.figures = read_figures(self.words, self.meanings, amounts)
-        statement.terms = set(statement.order)
-        statement.names |= statement.terms & lexicon.DISTINGUISHING
-        statement.tally = not lexicon.TALLY.isdisjoint(statement.mentioned)
+        self.terms = set(self.order)
+        self.names |= self.terms & lexicon.DISTINGUISHING
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        if not self.amounts:
+            return []
+        figures = read_figures(self.words, self.meanings, self.amounts, self.places)
+        if len(figures) == 1 and wording.recalls_earlier_report(self.sentence):
+            return [figures[0]._replace(former=True)]
+        return figures
+
+    @cached_property
+    def places(self) -> list[Place]:
+        if self.language != "en":
+            return []
+        own = find_places(self.tokens, self.entries, self.name_indices)
+        if own or not self.speaker:
+            return own
+        names = {at for at, word in enumerate(self.speaker) if word.capital and not word.common}
+        found = find_places(self.speaker_tokens, self.speaker, names)
+        return [place._replace(at=-1) for place in found]
+
+    @cached_property
+    def verbs(self) -> list[grammar.Verb]:
+        """The main one first."""
+        if self.language != "en":
+            return []
+        return grammar.find_verbs(self.entries, self.meanings, self.name_indices)
+
+    @cached_property
+    def speaker_names(self) -> set[str]:
+        return {
+            word.term
+            for at, word in enumerate(self.speaker)
+            if word.capital and (at or not word.common) and word.lower not in lexicon.WEEKDAYS
+        }
+
+    @cached_property
+    def tally(self) -> bool:
+        return not lexicon.TALLY.isdisjoint(self.mentioned)
+
+    @cached_property
+    def running(self) -> bool:
+        """Whether its figures are those so far, and not those of one occasion."""
+        return self.tally or not self.word_set.isdisjoint(("has", "have", "now", "are", "since"))
+
+    @cached_property
+    def certainty(self) -> Certainty:
         if not lexicon.POSSIBLE.isdisjoint(self.tokens):
-            statement.certainty = Certainty.POSSIBLE
-        elif not lexicon.PLANNED.isdisjoint(self.tokens):
-            statement.certainty = Certainty.PLANNED
-        return statement
+            return Certainty.POSSIBLE
+        return Certainty.DONE if lexicon.PLANNED.isdisjoint(self.tokens) else Certainty.PLANNED
 
     def _take_numbers(self) -> dict[int, Number]:
         """Sort numbers into dates, names and amounts, and blank their tokens."""
         amounts, stop = {}, 0
-        numeric = [i for i, w in enumerate(self.words) if w[0].isdigit() or w in NUMBER_WORDS]
-        for at in numeric:
-            word = self.words[at]
+        for at in [at for at, entry in enumerate(self.entries) if entry.numeric]:
             if at < stop:
                 continue
-            before, after = self.words[at - 1] if at else "", self.words[at + 1 : at + 3]
+            word = self.words[at]
             number = read_number(self.words, at, self.language)
             stop = max(at + 1, number.stop if number else 0)
-            if word.isdigit() or number is None:
-                if word[0].isdigit() and self._is_date(at):
-                    self.statement.dates.add(word.rstrip("stndrh").lstrip("0"))
-                    self.meanings[at] = ""
-                    continue
-                if number is None:
-                    continue
-            self.meanings[at:stop] = [""] * (stop - at)
-            if (
-                word == "one"
-                and stop == at + 1
-                and (after[:1] == ["of"] or before in ("no", "the"))
-            ):
-                continue
-            if number.unit == DAYS and lexicon.ELAPSED.intersection(self.words[stop : stop + 1]):
-                continue  # "three weeks after" grows by itself
-            if after == ["year", "old"] or (not number.unit and self._is_label(at)):
-                self.statement.names.add(f"{number.value:g}")
-                self.statement.mentioned.add(f"{number.value:g}")
-            else:
-                amounts[at] = number
+            if word[0].isdigit() and (word.isdigit() or not number) and self._is_date(at):
+                self.dates.add(word.rstrip("stndrh").lstrip("0"))
+                self.meanings[at] = ""
+            elif number:
+                self.meanings[at:stop] = [""] * (stop - at)
+                if self._is_label(at, number):
+                    self.names.add(f"{number.value:g}")
+                    self.mentioned.add(f"{number.value:g}")
+                elif self._is_amount(at, number):
+                    amounts[at] = number
         return amounts
 
     def _is_date(self, at: int) -> bool:
@@ -131,46 +139,71 @@ class _Reader:
         if ":" in word or "/" in word:
             return True
         if len(word) == 4 and word.startswith(("19", "20")):
-            return self.words[at - 1] in ("in", "since", "of", "the", "a", "by", "until", ",") or (
-                self.words[at - 1] in lexicon.MONTHS
-            )
+            return self.words[at - 1] in _YEAR_FOLLOWS
         return len(word) <= 4 and any(t.istitle() and t.lower() in lexicon.MONTHS for t in near)
 
-    def _is_label(self, at: int) -> bool:
-        if at == 0 or not self.words[at].isdigit() or self.words[at - 1] in lexicon.SCALES:
+    def _is_label(self, at: int, number: Number) -> bool:
+        """An age, or a part of a name: "Flight 212"."""
+        words = self.words
+        if number.unit:
+            return number.unit == DAYS and words[number.stop : number.stop + 1] == ["old"]
+        if at == 0 or not words[at].isdigit() or words[at - 1] in lexicon.SCALES:
             return False
+        if at > 1 and words[at - 1] == "," == "".join(words[at + 1 : at + 2]):
+            return self.entries[at - 2].capital and len(words[at]) == 2
+        before = self.entries[at - 1]
         named = (
-            at > 1 and self.tokens[at - 1].istitle() and self.words[at - 1] not in lexicon.WEEKDAYS
+            at > 1 and before.capital and not before.past and words[at - 1] not in lexicon.WEEKDAYS
         )
-        return (named and self.language == "en") or self.meanings[at - 1] in lexicon.LABELLED
+        return (named and self.language == "en" and not self._is_headline) or (
+            before.term in lexicon.LABELLED
+        )
+
+    def _is_amount(self, at: int, number: Number) -> bool:
+        following = "".join(self.words[number.stop : number.stop + 1])
+        if self.words[at] == "one" and number.stop == at + 1:
+            return following != "of" and not (at and self.words[at - 1] in ("no", "the"))
+        # "Three weeks after" grows by itself.
+        return not (number.unit == DAYS and following in lexicon.ELAPSED)
+
+    @cached_property
+    def _is_headline(self) -> bool:
+        """Whether Every Word Has A Capital, so that capitals mark no names."""
+        plain = (e for e in self.entries if e.term and not e.capital and len(e.lower) > 3)
+        return self.language == "en" and all(entry.numeric for entry in plain)
 
     def _take_terms(self) -> None:
-        statement, negators = self.statement, lexicon.NEGATORS.get(self.language, frozenset())
-        negating = placing = False
-        for at, (word, meaning) in enumerate(zip(self.words, self.meanings, strict=True)):
+        negators = lexicon.NEGATORS.get(self.language, frozenset())
+        negating, meanings, entries = False, self.meanings, self.entries
+        for at, word in enumerate(self.words):
             if word in negators:
-                negating, self.meanings[at] = self.words[at + 1 : at + 2] != ["only"], ""
+                negating, meanings[at] = self.words[at + 1 : at + 2] != ["only"], ""
             elif word in lexicon.WEEKDAYS or (word in lexicon.MONTHS and self.tokens[at].istitle()):
-                statement.dates.add(lexicon.MONTHS.get(word, word))
-                self.meanings[at], placing = "", False
-            elif not meaning:
-                placing = word in lexicon.PLACING or (placing and word in ("the", "a", "an"))
-            elif meaning not in lexicon.FRAMING:
-                statement.order.append(meaning)
-                if self.tokens[at] != word and self._is_name(at):
-                    statement.names.add(meaning)
-                elif len(word) > 4 and word.endswith(("ed", "ing")):
-                    statement.verbs.add(meaning)
-                if placing:
-                    statement.places.add(meaning)
-                if negating:
-                    statement.negated.add(meaning)
+                self.dates.add(lexicon.MONTHS.get(word, word))
+                meanings[at] = ""
+            elif word == ",":
+                negating = False
+            elif meaning := meanings[at]:
+                if entries[at].capital and self._is_name(at):
+                    self.name_indices.add(at)
+                    self.names.add(meaning)
+                elif meaning in lexicon.FRAMING:
+                    continue
+                self.order.append(meaning)
+                if negating and not word.endswith(("ally", "rily", "tely", "ntly")):
+                    self.negated.add(meaning)
                     negating = False
         if negating:
-            statement.negated.update(statement.order[-1:])
+            self.negated.update(self.order[-1:])
 
     def _is_name(self, at: int) -> bool:
-        token = self.tokens[at]
-        if not token[0].isupper():
+        if not self.entries[at].common:
+            return True
+        if self._is_headline:
             return False
-        return at > 0 or not token.istitle() or "".join(self.tokens[1:2])[:1].isupper()
+        return at > 0 or (self.entries[1:2] or [_NO_WORD])[0].capital
+
+
+@lru_cache(maxsize=1024)
+def read_statement(sentence: str, language: str) -> Statement:
+    return Statement(sentence, language)

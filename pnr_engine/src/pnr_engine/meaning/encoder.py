@@ -23,6 +23,7 @@ class Meaning:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
+        self.told_encoded = 0  # how many of them the reader was told: these are rationed
         self._vectors: dict[str, Embeddings] = {}
 
     def __len__(self) -> int:

@@ -1,15 +1,27 @@
-"""A topic's running figures, kept on a shelf."""
+"""A topic's running figures, kept on a shelf.
 
-from collections.abc import Sequence
+Each quantity has one key, with the recent end of its latest series. That is all that a close reads,
+so it costs the same at any age. The whole record is on pages: one for each batch that gave a
+figure, numbered with no gaps, since a shelf cannot be scanned.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
+from xxhash import xxh3_64_digest
 
-from pnr_engine.facts import lexicon, read_statement
+from pnr_engine.facts import gist, has_figure
+from pnr_engine.facts.figures import Figure
+from pnr_engine.facts.quantities import quantity_key, quantity_name, scope_name
+from pnr_engine.facts.statement import read_statement
+from pnr_engine.memory.series import Finding, Head, Mention, current_figures, follow
 from pnr_engine.memory.shelf import Shelf
 
+_KEPT_SERIES = 24  # of one quantity
 _PAGES = b"pages"
-_QUANTITIES = {"kill": "deaths", "injur": "injured"}
 
 
 @dataclass(frozen=True)
@@ -33,49 +45,152 @@ class Series:
     readings: list[Reading]
 
 
-_Line = tuple[str, str, str, Reading]
+class Report(NamedTuple):
+    text: str
+    time: float = 0.0
+    source: str = ""
+
+
+class _Line(msgspec.Struct, array_like=True):
+    key: bytes
+    series: str
+    quantity: str
+    scope: str
+    unit: str
+    is_count: bool  # worth listing even before it has changed
+    reading: Reading
+
+
+_encode = msgspec.msgpack.Encoder(order="deterministic").encode
+_decode_heads = msgspec.msgpack.Decoder(list[Head]).decode
+_decode_page = msgspec.msgpack.Decoder(list[_Line]).decode
 
 
 class Ledger:
-    """Each batch that gave a figure has a page, and the pages are numbered with no gaps."""
-
     def __init__(self, shelf: Shelf, language: str) -> None:
         self.shelf, self.language = shelf, language
 
-    def enter(self, batch: int, reports: Sequence[tuple[str, float, str]]) -> None:
-        lines = [
-            (_QUANTITIES.get(harm, harm), "", "", Reading(figure.value, time, source, batch, text))
-            for text, time, source in reports
-            for figure in read_statement(text, self.language).figures
-            for harm in sorted(figure.context & lexicon.CASUALTIES)[:1]
-        ]
+    def look_up(self, reports: Sequence[Report]) -> list[list[Finding]]:
+        """For each report, its figures that belong to a series. One read at most."""
+        heads = self._heads(self._keys(reports))
+        found = []
+        for text, time, _ in reports:
+            findings = (
+                follow(read_statement(text, self.language), figure, time, heads[_key(figure)])
+                for _, figure in self._figures(text)
+            )
+            found.append([finding for finding in findings if finding])
+        return found
+
+    def enter(self, batch: int, reports: Sequence[Report]) -> None:
+        reports = [Report(_storable(text), time, _storable(by)) for text, time, by in reports]
+        heads = self._heads(self._keys(reports))
+        lines: list[_Line] = []
+        for report in sorted(reports, key=lambda report: report.time):
+            self._enter(batch, report, heads, lines)
         if lines:
+            for key in dict.fromkeys(line.key for line in lines):
+                self.shelf.write(key, _encode(heads[key][:_KEPT_SERIES]))
             pages = self._pages()
-            self.shelf.write(b"p%x" % pages.stop, msgspec.msgpack.encode(lines))
+            self.shelf.write(_page_key(pages.stop), _encode(lines))
             self.shelf.write(_PAGES, b"%d %d" % (pages.start, pages.stop + 1))
 
+    def _enter(
+        self, batch: int, report: Report, heads: dict[bytes, list[Head]], lines: list[_Line]
+    ) -> None:
+        text, source = report.text, report.source
+        for index, figure in self._figures(text):
+            statement = read_statement(text, self.language)
+            own = heads[key := _key(figure)]
+            others = [head for head in own if head.mentions[-1].text is not text]
+            finding = follow(statement, figure, report.time, others[:_KEPT_SERIES])
+            if finding is None:
+                head = Head(f"{batch}.{len(lines)}", frozenset(), "", [], [])
+            else:
+                head, (_, latest) = finding.head, finding.head.values[-1]
+                if finding.standing == "stale" or (
+                    finding.standing == "same" and figure.value != latest
+                ):
+                    continue
+                own.remove(head)
+            time = max([report.time, *(mention.time for mention in head.mentions)])
+            own.insert(0, head.extended(Mention(batch, text, time, index), figure))
+            is_count = bool(figure.fate) or (
+                statement.running and bool(figure.counted or statement.tally)
+            )
+            names = quantity_name(statement, figure), scope_name(figure), figure.unit
+            reading = Reading(figure.value, report.time, source, batch, text)
+            lines.append(_Line(key, head.name, *names, is_count, reading))
+
     def forget(self, batch: int) -> None:
+        """Drop all up to a batch."""
         pages = self._pages()
-        if any(reading.batch <= batch for *_, reading in self._lines(pages[:1])):
-            self.shelf.write(b"p%x" % pages.start, None)
-            self.shelf.write(_PAGES, b"%d %d" % (pages[1], pages.stop) if pages[1:] else None)
+        while (lines := self._lines(pages[:1])) and lines[0].reading.batch <= batch:
+            for key, heads in self._heads(line.key for line in lines).items():
+                kept = [rest for head in heads if (rest := head.after(batch)).mentions]
+                self.shelf.write(key, _encode(kept) if kept else None)
+            self.shelf.write(_page_key(pages.start), None)
+            pages = pages[1:]
+            self.shelf.write(_PAGES, b"%d %d" % (pages.start, pages.stop) if pages else None)
 
     def series(self) -> list[Series]:
-        found: dict[tuple[str, str, str], Series] = {}
-        for quantity, scope, unit, reading in self._lines(self._pages()):
-            key = quantity, scope, unit
-            found.setdefault(key, Series(*key, [])).readings.append(reading)
-        return list(found.values())
+        """Counts, and all else that has changed, in the order in which they were first told."""
+        found = []
+        for lines in self._by_series():
+            readings = [lines[0].reading]
+            for line in lines:
+                if line.reading.value != readings[-1].value:
+                    readings.append(line.reading)
+            if readings[1:] or any(line.is_count for line in lines):
+                scope = next((line.scope for line in lines if line.scope), "")
+                found.append(Series(lines[0].quantity, scope, lines[0].unit, readings))
+        return found
+
+    def overtaken(self) -> set[str]:
+        """The sentences that give an old value of a series, and the new value of none."""
+        old, new = set(), set()
+        for lines in self._by_series():
+            last = lines[-1].reading
+            if own := {line.reading.sentence for line in lines if line.reading.value != last.value}:
+                old |= own
+                new.add(last.sentence)
+        return old - new
+
+    def _by_series(self) -> Iterable[list[_Line]]:
+        by_series: defaultdict[str, list[_Line]] = defaultdict(list)
+        for line in self._lines(self._pages()):
+            by_series[line.series].append(line)
+        return by_series.values()
+
+    def _keys(self, reports: Sequence[Report]) -> list[bytes]:
+        return [_key(figure) for report in reports for _, figure in self._figures(report.text)]
+
+    def _figures(self, text: str) -> list[tuple[int, Figure]]:
+        if not has_figure(text, gist(text, self.language)):
+            return []
+        return list(current_figures(read_statement(text, self.language)))
+
+    def _heads(self, keys: Iterable[bytes]) -> dict[bytes, list[Head]]:
+        distinct = list(dict.fromkeys(keys))
+        values = self.shelf.read(distinct) if distinct else []
+        return {k: _decode_heads(v) if v else [] for k, v in zip(distinct, values, strict=True)}
 
     def _pages(self) -> range:
         [span] = self.shelf.read([_PAGES])
         return range(*map(int, (span or b"0 0").split()))
 
     def _lines(self, pages: range) -> list[_Line]:
-        values = self.shelf.read([b"p%x" % page for page in pages]) if pages else []
-        return [
-            line
-            for value in values
-            if value
-            for line in msgspec.msgpack.decode(value, type=list[_Line])
-        ]
+        values = self.shelf.read(list(map(_page_key, pages))) if pages else []
+        return [line for value in values if value for line in _decode_page(value)]
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _key(figure: Figure) -> bytes:
+    return b"q" + xxh3_64_digest(quantity_key(figure).encode(errors="replace"))
+
+
+def _page_key(page: int) -> bytes:
+    return b"p%x" % page

@@ -1,12 +1,22 @@
 """Whether a sentence is news to the reader."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
-from pnr_engine.facts import Relation, goes_back, keeps_figure, relate
+from pnr_engine.facts import Relation, gist, lexicon, may_relate, read_statement, relate
+from pnr_engine.facts.changes import find_changes
+from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.relation import relate_by
 from pnr_engine.meaning import Meaning
+from pnr_engine.memory.ledger import Ledger, Report
+from pnr_engine.memory.series import Finding, current_figures
+from pnr_engine.memory.shelf import DictShelf
 from pnr_engine.memory.told import Memory
 from pnr_engine.results import Told
+
+ENCODED_TOLD = 35  # in one close, at most
+_ASIDE_TERMS = 5  # more than these besides a stale figure may be news
 
 
 class Novelty(NamedTuple):
@@ -31,29 +41,94 @@ def assess(
 
     `read[i]` holds further sentences like `texts[i]` that the reader knows, newest first.
     """
-    known = zip(texts, times, read or [()] * len(texts), memory.recall(texts), strict=True)
-    return [_judge(text, time, [*own, *told], memory.language) for text, time, own, told in known]
+    language = memory.language
+    reports = [Report(text, time) for text, time in zip(texts, times, strict=True)]
+    recalled, findings = memory.recall(texts), memory.ledger.look_up(reports)
+    novelties = []
+    for report, own, told, found in zip(
+        reports, read or [()] * len(texts), recalled, findings, strict=True
+    ):
+        terms = gist(report.text, language)
+        known = [one for one in own if may_relate(terms, gist(one.text, language))]
+        novelties.append(_assess(report, [*known, *told], found, language, meaning))
+    return novelties
 
 
-def _judge(text: str, time: float, told: Sequence[Told], language: str) -> Novelty:
+def _assess(
+    report: Report,
+    told: list[Told],
+    findings: list[Finding],
+    language: str,
+    meaning: Meaning | None,
+) -> Novelty:
     """`told` comes newest first."""
-    relations = [relate(text, sentence.text, language) for sentence in told]
-    if Relation.REPEATS in relations:
-        return Novelty("told", told[relations.index(Relation.REPEATS)])
-    if Relation.REVISES not in relations:
-        return _told_in_parts(text, told, language)
-    index = relations.index(Relation.REVISES)
-    if time < told[index].time:
-        return Novelty("superseded", told[index])
-    for older in told[index + 1 :]:
-        if goes_back(text, told[index].text, older.text, language):
-            return Novelty("told", older)
-    # The figure may have been revised since, in words less like this sentence's.
-    for newer in told[:index]:
-        if relate(newer.text, told[index].text, language) is Relation.REVISES:
-            stale = keeps_figure(text, newer.text, told[index].text, language)
-            return Novelty("told", newer) if stale else NEWS
-    return Novelty("revises", told[index])
+    text = report.text
+    if changed := _changed(findings):
+        return Novelty("revises", changed)
+    latest = [finding.head.mentions[-1].told for finding in findings]
+    revised = []
+    for one in dict.fromkeys([*told, *latest]):
+        cosine = None if meaning is None else partial(_cosine, meaning, text, one.text)
+        relation = relate_by(cosine, text, one.text, language)
+        if relation is Relation.REPEATS:
+            return Novelty("told", one)
+        if relation is Relation.REVISES:
+            revised.append(one)
+    if revised and not findings:
+        if not _changes_a_figure(text, revised[0].text, language):
+            kind: Literal["superseded", "revises"]
+            kind = "superseded" if report.time < revised[0].time else "revises"
+            return Novelty(kind, revised[0])
+        # The ledger lacks what was read but not published, and series that have long been quiet.
+        findings = _ledger_of(told, language).look_up([report])[0]
+        if changed := _changed(findings):
+            return Novelty("revises", changed)
+    if stale := _stale(text, findings, language):
+        return Novelty("superseded", stale)
+    return _told_in_parts(text, told, language)
+
+
+def _cosine(meaning: Meaning, text: str, told: str) -> float | None:
+    if told not in meaning:
+        if meaning.told_encoded >= ENCODED_TOLD:
+            return None
+        meaning.told_encoded += 1
+    return meaning.cosine(text, told)
+
+
+def _changed(findings: list[Finding]) -> Told | None:
+    """The sentence with the latest value told of a figure that has changed. Casualties first."""
+    changed = [finding for finding in findings if finding.standing == "changed"]
+    first = min(changed, key=lambda finding: not finding.figure.fate, default=None)
+    return first.head.mentions[-1].told if first else None
+
+
+def _stale(text: str, findings: list[Finding], language: str) -> Told | None:
+    """The sentence that has overtaken this one's figure, if it has no news besides."""
+    statement = read_statement(text, language)
+    if len(findings) < len(list(current_figures(statement))):
+        return None
+    for finding in findings:
+        if finding.standing == "stale":
+            mentions = finding.head.mentions
+            pairs = [Difference(statement, read_statement(one.text, language)) for one in mentions]
+            unknown = set.intersection(*(pair.added - pair.near for pair in pairs))
+            main = statement.verbs[0].term if statement.verbs else ""
+            if main not in unknown - lexicon.COUNTING and len(unknown) <= _ASIDE_TERMS:
+                return mentions[-1].told
+    return None
+
+
+def _changes_a_figure(text: str, told: str, language: str) -> bool:
+    pair = Difference(read_statement(text, language), read_statement(told, language))
+    return any(change.figure.counted not in lexicon.EXTENTS for change in find_changes(pair))
+
+
+def _ledger_of(told: list[Told], language: str) -> Ledger:
+    ledger = Ledger(DictShelf(), language)
+    for one in reversed(told):
+        ledger.enter(one.batch, [Report(one.text, one.time)])
+    return ledger
 
 
 def _told_in_parts(text: str, told: Sequence[Told], language: str) -> Novelty:

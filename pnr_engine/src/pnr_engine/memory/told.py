@@ -13,7 +13,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from pnr_engine.facts import gist, may_relate
-from pnr_engine.memory.ledger import Ledger, Series
+from pnr_engine.memory.ledger import Ledger, Report, Series
 from pnr_engine.memory.shelf import Shelf
 from pnr_engine.options import check_language
 from pnr_engine.results import Told
@@ -35,7 +35,7 @@ class Memory:
     def __init__(self, shelf: Shelf, language: str = "en") -> None:
         check_language(language)
         self.shelf, self.language = shelf, language
-        self._ledger = Ledger(shelf, language)
+        self.ledger = Ledger(shelf, language)
 
     def remember(
         self,
@@ -46,7 +46,7 @@ class Memory:
     ) -> None:
         """Note that a batch's summary was published. `times` and `sources` are its articles'."""
         reports = zip(sentences, times or repeat(0.0), sources or repeat(""), strict=False)
-        self._ledger.enter(batch, list(reports))
+        self.ledger.enter(batch, [Report(*report) for report in reports])
         self.shelf.write(_NEWEST, b"%d" % batch)
         keys = self._index_keys(sentences)
         lists = self._read_lists(keys)
@@ -62,7 +62,7 @@ class Memory:
     def forget(self, batch: int, sentences: Sequence[str]) -> None:
         """Drop a batch's summary. Batches must be forgotten oldest first."""
         self.shelf.write(_FORGOTTEN, b"%d" % batch)
-        self._ledger.forget(batch)
+        self.ledger.forget(batch)
         for place in _places(batch)[: len(sentences)]:
             self.shelf.write(_sentence_key(place), None)
         for key, places in self._read_lists(self._index_keys(sentences)).items():
@@ -71,7 +71,7 @@ class Memory:
 
     def figures(self) -> list[Series]:
         """The running figures of all that is remembered."""
-        return self._ledger.series()
+        return self.ledger.series()
 
     def recall(self, sentences: Sequence[str]) -> list[list[Told]]:
         """For each sentence, the few told ones that share most terms with it, newest first."""

@@ -1,0 +1,132 @@
+"""Whether a figure is a new value of what an earlier one measured."""
+
+from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
+
+from pnr_engine.facts import contrasts, lexicon
+from pnr_engine.facts.difference import Difference, Swap
+from pnr_engine.facts.figures import Figure, equal, kinship
+from pnr_engine.facts.numbers import DAYS
+from pnr_engine.facts.places import same_place
+from pnr_engine.facts.statement import Statement
+from pnr_engine.facts.thesaurus import EVENTS
+from pnr_engine.facts.weights import Evidence, Judge
+
+_STATUSES = {"suspected", "confirmed"}
+_LEAP = 30  # times the former value
+
+
+class Change(NamedTuple):
+    figure: Figure
+    replaced: Figure
+
+
+def find_changes(pair: Difference) -> Iterator[Change]:
+    """Each new figure that takes the place of an old one, which the new sentence does not keep."""
+    figures = [figure for figure in pair.new.figures if not figure.former]
+    earlier = [figure for figure in pair.old.figures if not figure.former]
+    for figure in figures:
+        best = max(earlier, key=lambda g: (kinship(figure, g), equal(figure, g)), default=None)
+        if best is None or figure.extra or equal(figure, best):
+            continue
+        likeness = kinship(figure, best)
+        if likeness and not any(equal(f, best) and kinship(f, best) >= likeness for f in figures):
+            yield Change(figure, best)
+
+
+def measures_the_same(pair: Difference, change: Change, judge: Judge) -> bool:
+    settled = settle(pair, change)
+    return judge.accepts(describe_change(pair, change)) if settled is None else settled
+
+
+def settle(pair: Difference, change: Change) -> bool | None:
+    """Whether two figures measure the same, if that needs no weighing."""
+    figure, replaced = change
+    if contrasts.is_another_event(pair) or {figure.status, replaced.status} >= _STATUSES:
+        return False
+    if figure.place and replaced.place:
+        ours, theirs = figure.place.terms, replaced.place.terms
+        if not same_place(ours, theirs):
+            return False
+    if contrasts.has_another_subject(pair) or _is_another_occasion(pair):
+        return False
+    if not (pair.added or pair.dropped):
+        return not contrasts.swaps_roles(pair)
+    if _counts_something_else(pair, change):
+        return False
+    for swap in pair.swaps:
+        # "The hotel fire" is not "the warehouse fire", nor "cases of mumps" "cases of measles".
+        if swap.tight and pair.is_slight and not _is_aside(pair, swap):
+            return False
+    return None
+
+
+def _counts_something_else(pair: Difference, change: Change) -> bool:
+    (figure, replaced), new = change, pair.new
+    if figure.fate and replaced.fate:
+        # "Nine soldiers" are some of the dead, and so are nine after two hundred.
+        shrinks = 2 * figure.value < replaced.value and not is_corrected(new)
+        return shrinks or figure.counted in pair.added - pair.near
+    deeds = ({verb.term for verb in new.verbs} | EVENTS) - lexicon.COUNTING
+    if figure.context & deeds & pair.added - pair.near:
+        return True
+    return not (figure.unit or figure.counted or replaced.counted or pair.is_slight)
+
+
+def is_corrected(statement: Statement) -> bool:
+    """Whether it says that a figure has gone down."""
+    return not lexicon.CORRECTING.isdisjoint(statement.mentioned | statement.word_set)
+
+
+def _is_another_occasion(pair: Difference) -> bool:
+    new, old = pair.new, pair.old
+    if new.running and old.running:
+        return False
+    years = {date for date in new.dates ^ old.dates if len(date) == 4 and date.isdigit()}
+    # "Closed up" does not correct "closed down".
+    turns = all(way in new.word_set ^ old.word_set for way in ("up", "down"))
+    return contrasts.has_another_date(pair) or bool(years) or turns
+
+
+def _is_aside(pair: Difference, swap: Swap) -> bool:
+    """Another verb, or another keeper of the tally, need not change what is counted."""
+    terms = swap.added | swap.dropped
+    verbs = (*pair.new.verbs, *pair.old.verbs)
+    return any(verb.term in terms for verb in verbs) or bool(swap.added & lexicon.KEEPERS)
+
+
+def describe_change(pair: Difference, change: Change) -> Evidence:
+    (figure, replaced), new, old = change, pair.new, pair.old
+    ratio = abs(figure.value or 0.5) / abs(replaced.value or 0.5)
+    around = (figure.context & replaced.context) - new.names - lexicon.FATES.keys()
+    places = [one.place for one in change if one.place]
+    lone_place = len(places) == 1 and not places[0].terms <= new.mentioned & old.mentioned
+    verbs = {verb.term for verb in new.verbs}
+    counted = bool(figure.counted) and figure.counted == replaced.counted
+    return {
+        "share of the shorter": pair.common / max(1, min(len(new.terms), len(old.terms))),
+        "terms that differ": log(1 + len(pair.added) + len(pair.dropped)),
+        "same fate": bool(figure.fate) and figure.fate == replaced.fate,
+        "one has a fate": figure.fate != replaced.fate,
+        "same thing counted": counted or bool(figure.unit and figure.unit != DAYS),
+        "one counts a thing": figure.counted != replaced.counted,
+        "its verb or event is new": bool(figure.context & pair.added & (verbs | EVENTS)),
+        "shared context": min(2, len(around)),
+        "same fate and place": len(places) == 2
+        and bool(figure.fate)
+        and figure.fate == replaced.fate,
+        "one has a place": lone_place,
+        "names differ": bool(pair.added_names and pair.dropped_names),
+        "subjects differ": any(swap.opens and swap.tight for swap in pair.swaps),
+        "one is confirmed or suspected": figure.status != replaced.status,
+        "running total": new.running,
+        "running total before": old.running,
+        "running totals by name": new.tally and old.tally,
+        "same rate": bool(figure.rate),
+        "falls": ratio < 1 and not is_corrected(new),
+        "leaps": max(ratio, 1 / ratio) > _LEAP and not replaced.vague,
+        "turns vague": figure.vague and not replaced.vague,
+        "a length of time or a share": figure.unit in (DAYS, "%"),
+        "dates differ": contrasts.has_another_date(pair),
+    }

@@ -1,0 +1,202 @@
+"""Differences that make a sentence news whatever the fitted judge would say.
+
+Losing news is the worst error, and the sentences that one word sets apart look the most alike.
+"""
+
+from itertools import groupby
+
+from pnr_engine.facts import lexicon
+from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.statement import Certainty, Statement
+from pnr_engine.facts.thesaurus import EVENTS, REVERSALS
+
+_OPENING = 6  # terms
+_PLAIN_REWORDING = 5  # added terms
+_WELL_SET = 6  # shared terms, after which one more name may be a mere detail
+
+
+def has_another_subject(pair: Difference) -> bool:
+    """One name or kind of incident stands where another stood."""
+    new, old = pair.new, pair.old
+    ours, theirs = (lexicon.INCIDENTS.intersection(one.order[:_OPENING]) for one in (new, old))
+    if ours and theirs and ours <= pair.added and theirs <= pair.dropped:
+        return True
+    added, dropped = pair.added_names, pair.dropped_names
+    if not (added and dropped):
+        return False
+    if len(pair.added - added) <= 2 >= len(pair.dropped - dropped):
+        return True
+    return any(
+        swap.added & added and swap.dropped & dropped and (swap.tight or swap.opens)
+        for swap in pair.swaps
+    )
+
+
+def is_another_event(pair: Difference) -> bool:
+    return not lexicon.ANOTHER_EVENT.isdisjoint(pair.new.word_set - pair.old.word_set)
+
+
+def has_another_date(pair: Difference) -> bool:
+    ours, theirs = pair.new.dates - pair.old.dates, pair.old.dates - pair.new.dates
+    # A day of the week may well be the date that the other gives.
+    kinds = ({date in lexicon.WEEKDAYS for date in dates} for dates in (ours, theirs))
+    return bool(ours and theirs and set.intersection(*kinds))
+
+
+def moves_a_date(pair: Difference) -> bool:
+    """The same thing is still to come, but on another day."""
+    pending = max(pair.new.certainty, pair.old.certainty) < Certainty.DONE
+    return pending and not pair.added and not pair.dropped
+
+
+def reverses(pair: Difference) -> bool:
+    new, old = pair.new, pair.old
+    if (new.negated ^ old.negated) & (pair.shared | pair.reworded):
+        return True
+    return any(
+        (opposite := REVERSALS.get(term)) in pair.dropped
+        and (term in new.negated) == (opposite in old.negated)
+        for term in pair.added
+    )
+
+
+def reverses_plainly(pair: Difference) -> bool:
+    """One says all that the other says, opposites aside, and little besides."""
+    if is_another_event(pair):
+        return False
+    flipped = sum(REVERSALS.get(term) in pair.dropped for term in pair.added)
+    added, dropped = len(pair.added) - flipped, len(pair.dropped) - flipped
+    if added == dropped == 0:
+        return True
+    if {one.value for one in pair.new.figures} - {one.value for one in pair.old.figures}:
+        return False
+    # After "no longer leaking", a long sentence with "leaking" tells how it all began.
+    if (pair.old.negated - pair.new.negated) & pair.shared and 2 * added > pair.common:
+        return False
+    common = pair.common + flipped
+    return common >= 3 and min(added, dropped) <= common // 6 and max(added, dropped) <= common
+
+
+def swaps_a_word(pair: Difference) -> bool:
+    """All else is as it was, so the word matters: "guilty of fraud", "guilty of murder"."""
+    if not (pair.added and pair.dropped):
+        return False
+    if pair.is_slight and (pair.swaps or pair.common < _WELL_SET):
+        return True
+    changed = sum(len(swap.added) for swap in pair.swaps if swap.tight)
+    return (
+        changed > 0
+        and min(len(pair.added), len(pair.dropped)) <= changed <= 2
+        and len(pair.added) <= _PLAIN_REWORDING
+    )
+
+
+def swaps_a_small_word(pair: Difference) -> bool:
+    """As from "before the vote" to "after the vote"."""
+    ours, theirs = pair.new.word_set - pair.old.word_set, pair.old.word_set - pair.new.word_set
+    return any(
+        (ours & one and theirs & other) or (ours & other and theirs & one)
+        for one, other in lexicon.CONTRASTS
+    )
+
+
+def swaps_roles(pair: Difference) -> bool:
+    """As from "Voss leads Denn" to "Denn leads Voss"."""
+    new, old = pair.new, pair.old
+    theirs = {verb.term: verb for verb in old.verbs}
+    for verb in new.verbs:
+        if (other := theirs.get(verb.term)) and _form(new, verb.at) == _form(old, other.at):
+            (subject, rest), (old_subject, old_rest) = _sides(new, verb.at), _sides(old, other.at)
+            crossed = bool(subject & old_rest and rest & old_subject)
+            if verb.passive == other.passive and crossed and not subject & old_subject:
+                return True
+            kept = subject & old_subject and rest & old_rest and not crossed
+            if (
+                kept
+                and verb.passive != other.passive
+                and _has_agent(new, verb.at) != _has_agent(old, other.at)
+            ):
+                return True
+    return _borrows_a_subject(new, old) or _swaps_names(new, old)
+
+
+def _borrows_a_subject(new: Statement, old: Statement) -> bool:
+    """As "the Senate passed it" after "the House passed a bill that the Senate blocked"."""
+    if not new.verbs or (main := new.verbs[0]).passive:
+        return False
+    subject = _sides(new, main.at)[0] & new.names
+    active = [verb for verb in old.verbs if not verb.passive]
+    own = {verb.term for verb in active if subject & _sides(old, verb.at)[0]}
+    return bool(own) and main.term not in own and any(verb.term == main.term for verb in active)
+
+
+def _form(statement: Statement, verb: int) -> tuple[str, bool]:
+    """Enough to tell "killed" from "died", and "injured three" from "injured in"."""
+    following = statement.words[verb + 1 : verb + 2]
+    return statement.words[verb][:3], not lexicon.PLACING.isdisjoint(following)
+
+
+def _sides(statement: Statement, verb: int) -> tuple[set[str], set[str]]:
+    """The term before a verb, and the next few after it."""
+    before, after = statement.meanings[:verb], statement.meanings[verb + 1 :]
+    return {*[term for term in before if term][-1:]}, {*[term for term in after if term][:3]}
+
+
+def _has_agent(statement: Statement, verb: int) -> bool:
+    return statement.words[verb + 1 : verb + 2] == ["by"]
+
+
+def _swaps_names(new: Statement, old: Statement) -> bool:
+    """As from "from Karsten to Selden" to "from Selden to Karsten"."""
+    if new.terms != old.terms or ("by" in new.word_set) != ("by" in old.word_set):
+        return False
+    if new.order == old.order:
+        return False
+    ours, theirs = _outline(new), _outline(old)
+    return ours == theirs and "and" not in ours
+
+
+def _outline(statement: Statement) -> list[str]:
+    """Its words, with each name blanked."""
+    words = ("" if at in statement.name_indices else w for at, w in enumerate(statement.words))
+    return [word for word, _ in groupby(words)]
+
+
+def _extends_a_list(pair: Difference) -> bool:
+    """As from "closed to lorries" to "closed to lorries and buses"."""
+    new = pair.new
+    joins = (at for at, word in enumerate(new.words) if word == "and")
+    return any(not pair.added.isdisjoint(new.meanings[max(0, at - 1) : at + 3]) for at in joins)
+
+
+def says_more(pair: Difference) -> bool:
+    """It has a deed, a party or a certainty that the old sentence lacks."""
+    new, old = pair.new, pair.old
+    if _has_another_deed(pair) or (len(pair.dropped) <= 1 and new.certainty > old.certainty):
+        return True
+    if not pair.is_slight:
+        return False
+    speakers = new.speaker_names, old.speaker_names
+    return bool(
+        (all(speakers) and speakers[0].isdisjoint(old.mentioned) and speakers[1] - new.mentioned)
+        or any(verb.term in pair.added for verb in new.verbs)
+        or (pair.new_names and pair.common < _WELL_SET)
+        or pair.added_names & lexicon.DISTINGUISHING
+        or pair.added & (EVENTS | lexicon.UNDONE)
+        or pair.dropped & lexicon.UNDONE
+        or new.certainty < min(old.certainty, Certainty.PLANNED)
+        or pair.contrary
+        or is_another_event(pair)
+        or _extends_a_list(pair)
+        or swaps_a_small_word(pair)
+    )
+
+
+def _has_another_deed(pair: Difference) -> bool:
+    """In a long rewording, which verb is the main one is too doubtful to settle much."""
+    new, old = pair.new, pair.old
+    if old.verbs and old.verbs[0].term in pair.dropped & lexicon.UNDONE:
+        return True
+    if not new.verbs or (main := new.verbs[0].term) not in pair.added:
+        return False
+    return main in EVENTS or main in pair.contrary or len(pair.added) <= _PLAIN_REWORDING
