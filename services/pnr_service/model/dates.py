@@ -2,7 +2,8 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from pnr_service.errors import BadInputError
 
@@ -20,6 +21,13 @@ ZONE_HOURS = {
     "AEDT": 11, "NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7,
     "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10,
 }  # fmt: skip
+# These name a region and no season, so their offset depends on the date.
+ZONE_REGIONS = {
+    "ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver",
+    "PT": "America/Los_Angeles", "AKT": "America/Anchorage", "HT": "Pacific/Honolulu",
+    "AT": "America/Halifax", "NT": "America/St_Johns", "AET": "Australia/Sydney",
+    "AWT": "Australia/Perth", "NZT": "Pacific/Auckland",
+}  # fmt: skip
 
 _NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
 # 20260302, 202603020815 or 20260302081500. As epoch times these would lie in 1970, 1976 or 2612.
@@ -35,6 +43,15 @@ _NUMERIC_DAY = re.compile(r"(?<![\d:])(\d{1,2})(\. |[/. -])(\d{1,2})\2(\d{4}|\d\
 # dateutil reads "GMT+2" as POSIX does, two hours west. People mean east.
 _NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
 _COMMENT_AFTER_OFFSET = re.compile(r"(?<=\d{4}) \(.*\)$")
+_SPELT_ZONE = re.compile(
+    r"\b(?=EASTERN|CENTRAL|MOUNTAIN|PACIFIC)(\w)\w+(?: (?=STANDARD|DAYLIGHT)(\w)\w+)?(?: TIME)?"
+)
+# As in "P.M." and "E.T.". dateutil takes the M of the first for a zone.
+_DOTTED = re.compile(r"(?<![A-Z])([ACEMP])\.([MT])\b\.?")
+# Before a time of day, "AT" is only a word.
+_REGION = re.compile(
+    rf"\(?(?<![A-Z])(?!AT,? ?\d\d?(?:[:.H]| ?[AP]\.?M|$)|AT \d{{4}})({'|'.join(ZONE_REGIONS)})\b\)?"
+)
 _HAN_DAY = re.compile(r"(\d{4})年 ?(\d\d?)月 ?(\d\d?)日")
 
 
@@ -96,6 +113,10 @@ def _from_words(text: str) -> datetime:
 
     spelled = _HAN_DAY.sub(r"\1-\2-\3 ", text.upper())
     spelled = _COMMENT_AFTER_OFFSET.sub("", _NAME_BEFORE_OFFSET.sub("", spelled))
+    spelled = _DOTTED.sub(r"\1\2", _SPELT_ZONE.sub(r"\1\2T", spelled))
+    region = _REGION.search(spelled)
+    if region:
+        spelled = f"{spelled[: region.start()]} {spelled[region.end() :]}".strip()
     year_first = _YEAR_FIRST.match(spelled)
     if year_first and int(year_first[1]) > 12:
         raise ValueError  # dateutil would swap the day and the month
@@ -104,9 +125,11 @@ def _from_words(text: str) -> datetime:
             f"the date {text!r} is ambiguous (which is the day?); write it as year-month-day"
         )
 
-    def zone(name: str | None, offset_seconds: int | None) -> timezone:
+    def zone(name: str | None, offset_seconds: int | None) -> tzinfo:
         if offset_seconds is not None:
             return timezone(timedelta(seconds=offset_seconds))
+        if region and not name:
+            return ZoneInfo(ZONE_REGIONS[region[1]])
         if name and name not in ZONE_HOURS:
             raise BadInputError(
                 f"unknown time zone {name} in {text!r}; write an offset like +02:00"

@@ -46,6 +46,37 @@ def test_spellings_of_one_instant(spelling):
 
 
 @pytest.mark.parametrize(
+    ("spelling", "utc"),
+    [
+        ("March 2, 2026 9:15 PM ET", "03-03T02:15"),
+        ("July 2, 2026 9:15 PM ET", "07-03T01:15"),
+        ("2026-03-08 01:59 ET", "03-08T06:59"),
+        ("2026-03-08 03:00 ET", "03-08T07:00"),
+        ("2026-11-01 01:30 ET", "11-01T05:30"),
+        ("2026-11-01 02:00 ET", "11-01T07:00"),
+        ("9:15 a.m. ET, Thu July 2, 2026", "07-02T13:15"),
+        ("July 2, 2026 at 9:15 a.m. E.T.", "07-02T13:15"),
+        ("July 2, 2026 at 9am (pt)", "07-02T16:00"),
+        ("2026-01-02T09:15:00PT", "01-02T17:15"),
+        ("Thu, 02 Jul 2026 09:15:00 CT", "07-02T14:15"),
+        ("2 Oct 2026 09:15 MT", "10-02T15:15"),
+        ("2 July 2026 at 09:15 AT", "07-02T12:15"),
+        ("2 July 2026 at 09:15", "07-02T09:15"),
+        ("2 July 2026 at 9 am", "07-02T09:00"),
+        ("2 July 2026 09:15 HT", "07-02T19:15"),
+        ("2 January 2026 19:15 AET", "01-02T08:15"),
+        ("2 July 2026 19:15 AET", "07-02T09:15"),
+        ("July 2, 2026 9:15 AM Eastern", "07-02T13:15"),
+        ("July 2, 2026 9:15 AM Pacific Time", "07-02T16:15"),
+        ("July 2, 2026 9:15 AM Mountain Standard Time", "07-02T16:15"),
+        ("July 2, 2026 9:15 AM -0500 ET", "07-02T14:15"),
+    ],
+)
+def test_a_region_follows_its_daylight_saving(spelling, utc):
+    assert format_instant(parse_instant(spelling)) == f"2026-{utc}:00Z"
+
+
+@pytest.mark.parametrize(
     ("spelling", "day"),
     [
         ("2 March 2026", "2026-03-02"),
@@ -69,6 +100,7 @@ def test_a_day_alone_is_its_midnight(spelling, day):
         ("03 04 2026", "ambiguous"),
         ("25/03/26", "ambiguous"),
         ("2026-03-02 08:15 IST", "unknown time zone IST"),
+        ("2 March 2026 08:15 Central European Time", "cannot read"),
         ("March 2026", "lacks a day"),
         ("08:15", "lacks a day"),
         ("2026-13-02", "cannot read"),
