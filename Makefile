@@ -41,7 +41,7 @@ test-tools: .venv/dev-installed
 	@test -e /usr/share/wordnet/data.noun \
 		|| { test "$$(id -u)" = 0 && $(APT_GET) update && $(APT_GET) install -y wordnet-base >/dev/null; } \
 		|| $(BIN)/pnr wordnet
-	$(BIN)/python -c "import pnr_engine; pnr_engine.summarize([], model='default')"
+	$(BIN)/pnr model fetch
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("PNR needs Python 3.11 or later: make PYTHON=python3.12 ...")'

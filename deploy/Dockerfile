@@ -5,7 +5,7 @@ COPY . .
 RUN python -m venv /opt/pnr \
     && /opt/pnr/bin/pip install --no-cache-dir --constraint requirements.lock '.[meaning]'
 # The default model is in the image, since a container may have no network and no disk to write.
-RUN HF_HOME=/opt/pnr/models /opt/pnr/bin/python -c "import pnr_engine; pnr_engine.summarize([], model='default')"
+RUN HF_HOME=/opt/pnr/models /opt/pnr/bin/pnr model fetch
 
 FROM python:3.13-slim
 # The embedded back end keeps its file under this home folder.

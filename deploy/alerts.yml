@@ -34,6 +34,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has not polled for five minutes."
 
+      - alert: PnrModelUnavailable
+        # A held topic tries again at least every five minutes.
+        expr: sum by (job) (increase(pnr_model_failures_total[10m])) > 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: A topic's model cannot be loaded, so its batches do not close.
+
       - alert: PnrRecordsLost
         # A worker finds the gap as it starts, often before its first scrape, and increase()
         # cannot see what a counter held by then.

@@ -29,5 +29,9 @@ class UnavailableError(PnrError):
     """A server cannot do its job now. Waiting may help."""
 
 
+class ModelUnavailableError(PnrError):
+    """A topic's model cannot be loaded now. Only the topics that name it have to wait."""
+
+
 class StoreEmptiedError(PnrError):
     """The store lost everything, and an operator must choose how to go on."""

@@ -118,3 +118,14 @@ tests:
           - {labels: '{alertname="PnrRankingFailed"}', value: 1}
           - {labels: '{alertname="PnrSlowCloses"}', value: 1}
           - {labels: '{alertname="PnrCommitConflicts"}', value: 1}
+
+  - name: a model that keeps failing
+    interval: 1m
+    input_series:
+      - {series: 'pnr_ready{job="pnr", instance="a"}', values: 1x60}
+      - {series: 'pnr_model_failures_total{job="pnr", instance="a"}', values: 0+1x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="PnrModelUnavailable"}', value: 1}

@@ -1,5 +1,6 @@
 """What a caller may choose. This module loads nothing heavy, so a command line can import it."""
 
+import re
 from dataclasses import dataclass
 
 METHODS = ("pnr", "pnr2", "pnr2-alg1", "pr-b", "pr-ab", "pr-ab-a", "lead")
@@ -10,6 +11,9 @@ LANGUAGES = (
     *("hi", "hu", "hy", "id", "it", "ja", "lt", "ne", "nl", "no", "pl", "pt", "ro", "ru", "sr"),
     *("st", "sv", "ta", "tr", "yi", "zh"),
 )
+
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+"""A model on Hugging Face."""
 
 
 def check_language(language: str) -> None:

@@ -10,6 +10,8 @@ import click
 from pnr_service.cli import (
     explain,
     feed,
+    figures,
+    model,
     paragraphs,
     preview,
     publish,
@@ -62,11 +64,13 @@ for _command in (
     preview.preview,
     explain.explain,
     preview.catch_up,
+    figures.figures,
     rejected.rejected,
     feed.feed,
     serve.serve,
     paragraphs.paragraphs,
     paragraphs.wordnet,
+    model.model,
 ):
     pnr.add_command(_command)
 

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -48,6 +49,8 @@ _SETTING_HELP = {
     "method": ("NAME", f"One of {', '.join(METHODS)}."),
     "language": ("CODE", "For sentences, stop words and stems."),
     "retain": ("LENGTH", "How long summaries and documents are kept."),
+    "model": ("NAME", "For meaning: none, default, a Hugging Face name or a folder."),
+    "strict": ("", "Print only sentences that bear on the query."),
 }
 
 
@@ -58,15 +61,27 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     def collected(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in SETTING_NAMES}
         changes = {name: value for name, value in given.items() if value is not None}
-        Settings().changed(changes)
+        # The topic may have a query already.
+        Settings(query="any").changed(changes)
         command(changes=changes, **arguments)
 
     return combined(*map(_setting_flag, SETTING_NAMES))(collected)
+
+
+def model_name(typed: str) -> str:
+    """A folder by its full path, since a worker runs somewhere else."""
+    path = os.path.expanduser(typed)  # noqa: PTH111
+    is_folder = typed.startswith((".", "~")) or os.path.isdir(path)  # noqa: PTH112
+    if is_folder and typed.strip().lower() not in ("", "none", "default"):
+        return os.path.abspath(path)  # noqa: PTH100
+    return typed
 
 
 def _setting_flag(name: str) -> Callable[[Any], Any]:
     metavar, meaning = _SETTING_HELP[name]
     if default := getattr(Settings(), name):
         meaning += f"  [default: {default}]"
-    kind = int if metavar == "N" else str
+    if not metavar:
+        return setting(f"--{name}/--no-{name}", default=None, help=meaning)
+    kind = model_name if name == "model" else int if metavar == "N" else str
     return setting(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)

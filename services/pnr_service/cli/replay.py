@@ -10,8 +10,10 @@ from pnr_service.cli.flags import Format, file_flags, format_flag, with_settings
 from pnr_service.cli.output import print_summary
 from pnr_service.cli.reading import read_input, report_rejection
 from pnr_service.cli.serve import address_flags, serve_demo
-from pnr_service.cli.terminal import REJECTED_EXIT, note, progress
+from pnr_service.cli.terminal import REJECTED_EXIT, note, progress, warn
 from pnr_service.model.messages import Rejection
+from pnr_service.model.settings import Settings
+from pnr_service.storage.headers import list_topics
 
 
 @click.command()
@@ -30,8 +32,10 @@ def replay(
     FILE is JSON Lines, JSON, CSV, a feed, a text or HTML file, a folder of these, or - for
     standard input.
     """
+    Settings().changed(changes)
     documents, origins, rejections = read_input(files, topic, encoding)
     from pnr_service.runtime import replaying
+    from pnr_service.topics.status import query_warning
 
     def on_rejection(index: int, rejection: Rejection) -> None:
         rejections.append(rejection)
@@ -39,8 +43,12 @@ def replay(
 
     with closing(open_embedded(None)) as scratch, progress("summarised") as report:
         summaries = replaying.replay(scratch, documents, changes, on_rejection, report)
+        topics = list_topics(scratch.store)
     for summary in summaries:
         print_summary(summary, output_format)
+    for one in topics:
+        if warning := query_warning(one):
+            warn(f"{one.name}: {warning}")
     if rejections:
         raise SystemExit(REJECTED_EXIT)
 

@@ -54,6 +54,10 @@ def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> N
             click.echo("No topic has been set up or read yet.")
     if not service.workers and (service.lag or any(topic.open_batch for topic in topics)):
         warn("no worker is running; start `pnr worker` or `pnr serve`")
+    for topic in topics:
+        waiting = f" ({counted(topic.held, 'document')} held back)" if topic.held else ""
+        for number, warning in enumerate(topic.warnings):
+            warn(f"{topic.topic}{'' if number else waiting}: {warning}")
     for warning in warnings(backend, service):
         warn(warning)
 

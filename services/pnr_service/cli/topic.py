@@ -1,8 +1,10 @@
 """`pnr topic`: settings, kept in the store so that all workers agree."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -16,6 +18,7 @@ from pnr_service.cli.terminal import counted, note, warn
 from pnr_service.errors import BadInputError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
+from pnr_service.model.settings import Settings
 from pnr_service.ports import Backend, StreamFilter
 from pnr_service.storage import headers, positions
 from pnr_service.storage.transaction import Transaction, transact
@@ -86,6 +89,8 @@ def set_topic(
 
     changed, made = transact(backend.store, decide)
     _print_settings(backend, changed, output_format)
+    if "model" in changes and changed.settings.model != "none":
+        _check_model(changed.settings)
     if made:
         _tell_secret(changed.name, made)
 
@@ -170,6 +175,14 @@ def import_topics(backend: Backend, file: BinaryIO) -> None:
     for remark in transact(backend.store, decide):
         remark()
     note(f"Imported {counted(len(entries), 'topic')}.")
+
+
+def _check_model(settings: Settings) -> None:
+    """Only warnings, since the workers may be on other machines."""
+    if find_spec("onnxruntime") is None:
+        warn("workers need `pip install 'pnr[meaning]'` for a model, and it is not installed here")
+    elif settings.has_model_folder and not os.path.isdir(settings.model):  # noqa: PTH112
+        warn(f"there is no folder {settings.model} here; the topic waits while workers lack it")
 
 
 def _import_webhook(

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,11 @@ from pnr_service.cli.terminal import (
     note,
     progress,
     stop_on_signal,
+    warn,
 )
+from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
+from pnr_service.storage.headers import read_topic
 
 if TYPE_CHECKING:
     from pnr_service.storage.positions import Recovery
@@ -93,9 +97,16 @@ def worker(
         if stop.is_set():
             logger.error("stopped before the log was drained")
             raise SystemExit(1)
-        if then_flush:
-            draining.close_open_batches(backend, observer=metrics)
+        held = draining.resume_held(backend, metrics)
+        try:
+            if then_flush:
+                draining.close_open_batches(backend, observer=metrics)
+        except draining.TopicsHeldError as error:
+            held = list(error.held)
         sender.deliver_due(stop)
+    if held:
+        logger.error("%s", draining.TopicsHeldError(held))
+        raise SystemExit(1)
     if metrics.registry.get_sample_value("pnr_rejections_total"):
         raise SystemExit(REJECTED_EXIT)
 
@@ -111,9 +122,22 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     """
     from pnr_service.runtime import draining
 
-    with progress("took in") as report:
-        summaries = draining.flush(backend, topics, report)
-    for summary in summaries:
-        print_summary(summary, output_format)
+    try:
+        with progress("took in") as report:
+            summaries = draining.flush(backend, topics, report)
+    except draining.TopicsHeldError as error:
+        _print_closed(backend, error.summaries, output_format)
+        raise
+    _print_closed(backend, summaries, output_format)
     if not summaries:
         note("No batch was open.")
+
+
+def _print_closed(backend: Backend, summaries: Sequence[Summary], output_format: Format) -> None:
+    from pnr_service.topics.status import query_warning
+
+    for summary in summaries:
+        print_summary(summary, output_format)
+    for name in dict.fromkeys(summary.topic for summary in summaries if summary.query):
+        if (topic := read_topic(backend.store, name)) and (warning := query_warning(topic)):
+            warn(f"{name}: {warning}")

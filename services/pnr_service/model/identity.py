@@ -7,6 +7,9 @@ import msgspec
 import xxhash
 
 _MARK_BYTES = 8
+# A version this much older than one in hand was withdrawn by its publisher. A smaller gap may be
+# only a date without its time or its zone.
+SUPERSEDED_SECONDS = 86_400
 
 
 class Version(msgspec.Struct, frozen=True, array_like=True):
@@ -16,6 +19,10 @@ class Version(msgspec.Struct, frozen=True, array_like=True):
     batch: int
     content: bytes
     marks: bytes
+    # The analyser whose sentences the marks are of.
+    analyser: str = ""
+    # The date that it gave itself, if that could be true.
+    published: float | None = None
 
 
 class Novelty(NamedTuple):
@@ -25,6 +32,12 @@ class Novelty(NamedTuple):
 
 def is_redelivery(versions: Sequence[Version], content: bytes) -> bool:
     return any(version.content == content for version in versions)
+
+
+def seconds_behind(versions: Sequence[Version], published: float | None) -> float:
+    """How much earlier than the latest version a further one is dated."""
+    dates = [version.published for version in versions if version.published is not None]
+    return max(0.0, max(dates) - published) if dates and published is not None else 0.0
 
 
 def unseen_sentences(versions: Sequence[Version], sentences: Sequence[str]) -> Novelty:

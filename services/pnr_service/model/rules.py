@@ -100,6 +100,18 @@ def is_full(tally: Tally, settings: Settings) -> bool:
     return tally.documents >= settings.max_documents or tally.sentences >= MAX_BATCH_SENTENCES
 
 
+def may_close(
+    progress: Progress | None, settings: Settings, placement: Placement, sentences: int
+) -> bool:
+    """Whether a document might end the open batch, or fill the one that it joins."""
+    tally = progress.open if progress else None
+    if tally and placement.fit == "next":
+        return True
+    tally = tally or Tally(0)
+    joined = replace(tally, documents=tally.documents + 1, sentences=tally.sentences + sentences)
+    return is_full(joined, settings)
+
+
 def due_at(progress: Progress | None, settings: Settings) -> float | None:
     """When the clock may close the open batch, if nothing more arrives."""
     if progress is None or progress.open is None:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Self
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from pnr_engine.options import Options
+from pnr_engine.options import HUB_NAME, Options
 from pnr_service.errors import BadInputError
 
 DAY_SECONDS = 86_400
@@ -16,6 +17,10 @@ MAX_QUERY_CHARACTERS = 2000
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": DAY_SECONDS, "w": 7 * DAY_SECONDS}
 _DURATION = re.compile(
     r"(\d{1,9}(?:\.\d{1,3})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)"
+)
+MAX_MODEL_CHARACTERS = 1000
+_SWITCH = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(
+    ("false", "off", "no", ""), False
 )
 _RANGES = {"max_documents": (1, 1_000_000), "words": (1, 100_000), "history": (0, 100)}
 
@@ -31,6 +36,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     method: str = "pnr"
     language: str = "en"
     retain: str = "90d"
+    model: str = "none"
+    strict: bool = False
 
     @property
     def window_seconds(self) -> int:
@@ -46,9 +53,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def options(self) -> Options:
-        return Options(
-            query=self.query, words=self.words, method=self.method, language=self.language
-        )
+        return Options(self.query, self.words, self.method, self.language, self.strict)
+
+    @property
+    def has_model_folder(self) -> bool:
+        return PurePath(self.model).is_absolute()
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """These settings with some replaced, checked as a whole. An empty query clears it."""
@@ -83,7 +92,12 @@ def duration_seconds(text: str) -> float:
 
 def _tidy(name: str, value: object) -> object:
     if not isinstance(value, str):
-        return value
+        return "none" if name == "model" and value is None else value
+    if name == "model":
+        model = value.strip() or "none"
+        return model.lower() if model.lower() in ("none", "default") else model
+    if name == "strict":
+        return _SWITCH.get(value.strip().lower(), value)
     if name == "query":
         return " ".join(value.split()) or None
     return value.strip() if name == "timezone" else value.strip().lower()
@@ -95,6 +109,12 @@ def _check(settings: Settings) -> None:
             raise BadInputError(f"{name} must be between {lowest} and {highest:,}")
     if len(settings.query or "") > MAX_QUERY_CHARACTERS:
         raise BadInputError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
+    if settings.strict and not settings.query:
+        raise BadInputError(
+            "strict needs a query, since it prints only what bears on one: "
+            "give a query, or switch strict off"
+        )
+    _check_model(settings)
     for name in ("window", "idle", "retain"):
         try:
             duration_seconds(getattr(settings, name))
@@ -109,6 +129,20 @@ def _check(settings: Settings) -> None:
         raise BadInputError(
             f"unknown time zone {settings.timezone!r}; use a name like Europe/Paris"
         ) from None
+
+
+def _check_model(settings: Settings) -> None:
+    model = settings.model
+    if len(model) > MAX_MODEL_CHARACTERS:
+        raise BadInputError(f"the model is over the limit of {MAX_MODEL_CHARACTERS:,} characters")
+    is_known = (
+        model in ("none", "default") or HUB_NAME.fullmatch(model) or settings.has_model_folder
+    )
+    if not (is_known and model.isprintable()):
+        raise BadInputError(
+            f"unknown model {model!r}; give none, default, a Hugging Face name (OWNER/NAME), "
+            "or a folder's full path"
+        )
 
 
 def _check_window(window: str) -> None:

@@ -39,9 +39,12 @@ class ClockCloser:
         names = self._own(store.due(barrier.time), barrier)
         if len(names) <= CLOSES_PER_COMMIT:
             self._barrier = None
-        if names:
-            worker.close_batches(names[:CLOSES_PER_COMMIT], "clock", barrier.time)
-        return self._barrier is not None
+        if not names:
+            return False
+        held = worker.close_batches(names[:CLOSES_PER_COMMIT], "clock", barrier.time).unfinished
+        # A held topic's timer is its next try.
+        resumed = [worker.resume(name) for name in held]
+        return self._barrier is not None or any(not work.held for work in resumed)
 
     def _own(self, names: list[str], barrier: Barrier) -> list[str]:
         """This worker's share, so that workers do not all rank the same batch."""

@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
+from pnr_service.errors import ModelUnavailableError
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
 from pnr_service.runtime.observer import Observer, RejectionLogger
 from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import CLOSES_PER_COMMIT, Worker
 from pnr_service.storage import positions, presence
-from pnr_service.storage.headers import require_topic
+from pnr_service.storage.headers import list_topics, require_topic
+from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.status import watched_streams
 
@@ -21,6 +23,17 @@ OnProgress = Callable[[int, int], None]
 
 _PATIENCE_SECONDS = 60.0
 _STALL_SECONDS = 2.0
+
+
+class TopicsHeldError(ModelUnavailableError):
+    """Some topics wait for their models. `summaries` are those of the batches that did close."""
+
+    def __init__(self, held: Sequence[Topic], summaries: Sequence[Summary] = ()) -> None:
+        first, *others = held
+        also = f" (and so do {', '.join(repr(one.name) for one in others)})" if others else ""
+        cause = first.hold.cause if first.hold else ""
+        super().__init__(f"{first.name!r} waits, with nothing lost{also}: {cause}")
+        self.held, self.summaries = held, summaries
 
 
 def drain(
@@ -92,17 +105,36 @@ def flush(
 def close_open_batches(
     backend: Backend, names: Sequence[str] = (), observer: Observer | None = None
 ) -> list[Summary]:
+    """Raises `TopicsHeldError`, once the others are closed, if some topics lack their model."""
     positions.attach(backend)
     transaction = Transaction(backend.store)
     chosen = [require_topic(transaction, name).name for name in names]
     chosen = sorted(set(chosen or backend.store.due(float("inf"))))
+    summaries: list[Summary] = []
+    held: list[Topic] = []
     with closing(Worker(backend, observer=observer)) as worker:
-        summaries = [
-            closed.summary
-            for start in range(0, len(chosen), CLOSES_PER_COMMIT)
-            for closed in worker.close_batches(
-                chosen[start : start + CLOSES_PER_COMMIT], "flush"
-            ).closes
-        ]
+        while chosen:
+            work = worker.close_batches(chosen[:CLOSES_PER_COMMIT], "flush")
+            chosen = chosen[CLOSES_PER_COMMIT:]
+            resumed = {name: worker.resume(name) for name in work.unfinished}
+            chosen += [name for name, one in resumed.items() if not one.held]
+            for one in (work, *resumed.values()):
+                summaries += [closed.summary for closed in one.closes]
+                held += one.held
         worker.tidy(send_all=True)
+    if held:
+        raise TopicsHeldError(held, summaries)
     return summaries
+
+
+def resume_held(backend: Backend, observer: Observer | None = None) -> list[Topic]:
+    """Take in all that waits for a model which loads now. Returns the topics that still wait."""
+    names = [topic.name for topic in list_topics(backend.store) if topic.hold]
+    held: list[Topic] = []
+    if names:
+        with closing(Worker(backend, observer=observer)) as worker:
+            while names:
+                work = worker.resume(names.pop())
+                names += work.unfinished
+                held += work.held
+    return held

@@ -16,6 +16,7 @@ from prometheus_client import (
 from pnr_service.model.messages import Status
 from pnr_service.runtime.observer import RejectionLogger, Work
 from pnr_service.topics.admission import Outcome
+from pnr_service.topics.status import hold_warning, query_warning
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class Metrics(RejectionLogger):
         self._rejections = counter("pnr_rejections_total", "Records rejected.")
         self._conflicts = counter("pnr_commit_conflicts_total", "Commits decided again.")
         self._failures = counter("pnr_ranking_failures_total", "Closes that fell back to lead.")
+        self._model_failures = counter("pnr_model_failures_total", "Failed tries to load a model.")
         self._server_errors = counter("pnr_server_errors_total", "Failed turns of the poll loop.")
         self._lost = counter("pnr_lost_records_total", "Records that left the log unread.")
         self._lag = gauge("pnr_lag_records", "Records waiting in this worker's partitions.")
@@ -82,6 +84,9 @@ class Metrics(RejectionLogger):
             self._documents.labels(outcome).inc()
         self._rejections.inc(len(work.rejections))
         super().committed(work)
+        self._model_failures.inc(len(work.held))
+        for held in work.held:
+            logger.error("%r: %s", held.name, hold_warning(held))
         for topic, summary, iterations, seconds in work.closes:
             self._summaries.labels(summary.status).inc()
             self._close_seconds.observe(seconds)
@@ -95,6 +100,8 @@ class Metrics(RejectionLogger):
                 summary.status,
                 summary.counts.documents,
             )
+            if warning := query_warning(topic):
+                logger.warning("%r: %s", topic.name, warning)
 
     def conflicted(self) -> None:
         self._conflicts.inc()

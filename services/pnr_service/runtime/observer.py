@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, field
 
 from pnr_service.model.messages import Rejection
+from pnr_service.storage.records import Topic
 from pnr_service.topics.admission import Outcome
 from pnr_service.topics.closing import Closed
 
@@ -17,6 +18,10 @@ class Work:
     outcomes: list[Outcome] = field(default_factory=list)
     closes: list[Closed] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    # The topics whose model has just failed to load.
+    held: list[Topic] = field(default_factory=list)
+    # Those that were held already, and have yet to be resumed in full.
+    unfinished: list[str] = field(default_factory=list)
 
 
 class Observer:

@@ -6,17 +6,21 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pnr_service.errors import BadDocumentError
+from msgspec.structs import replace
+
+from pnr_service.errors import BadDocumentError, ModelUnavailableError
 from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection, reject
 from pnr_service.ports import Fetch, Partition, Record
 from pnr_service.runtime.observer import Work
-from pnr_service.storage.headers import header_keys, load_topic, save_topic
+from pnr_service.storage.headers import find_topic, header_keys, load_topic, save_topic
 from pnr_service.storage.positions import move_position, read_position, require_attached
 from pnr_service.storage.publishing import queue_rejections
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
+from pnr_service.topics import holding
 from pnr_service.topics.admission import Arrival, admit
+from pnr_service.topics.encoders import EncoderOf
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +38,20 @@ class PolledRecord(NamedTuple):
 def decode(fetches: Sequence[Fetch], own_stream: str) -> list[PolledRecord]:
     """The poll's records in order of arrival, each partition keeping its own order."""
     by_partition = [
-        [PolledRecord(partition, one, _decode(partition, one, own_stream)) for one in records]
+        [
+            _polled(partition, one, None if partition.stream == own_stream else partition.stream)
+            for one in records
+        ]
         for partition, _, _, records in fetches
     ]
     return list(heapq.merge(*by_partition, key=lambda one: one.record.arrival))
 
 
 def decide(
-    transaction: Transaction, fetches: Sequence[Fetch], polled: Sequence[PolledRecord]
+    transaction: Transaction,
+    fetches: Sequence[Fetch],
+    polled: Sequence[PolledRecord],
+    encoder_of: EncoderOf,
 ) -> Work:
     # One round trip for all that admission needs, with the guarding keys first.
     arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
@@ -59,15 +69,8 @@ def decide(
             work.rejections.append(_reject(one, str(arrival), arrival.topic))
             continue
         name = arrival.document.topic
-        try:
-            topic = changed.get(name) or load_topic(transaction, name)
-            topic, outcome, closes = admit(transaction, topic, arrival)
-        except BadDocumentError as error:
-            work.rejections.append(_reject(one, str(error), name))
-            continue
-        work.outcomes.append(outcome)
-        work.closes += closes
-        if outcome != "ignored":
+        before = changed.get(name) or load_topic(transaction, name)
+        if (topic := _admit_or_hold(transaction, before, one, work, encoder_of)) is not before:
             changed[name] = topic
     for topic in changed.values():
         save_topic(transaction, topic)
@@ -75,10 +78,66 @@ def decide(
     return work
 
 
-def _decode(partition: Partition, record: Record, own_stream: str) -> Arrival | BadDocumentError:
+def resume(transaction: Transaction, name: str, encoder_of: EncoderOf) -> Work:
+    """Try a held topic's model again, and take in the next of the records that wait for it."""
+    require_attached(transaction)
+    work, topic = Work(), find_topic(transaction, name)
+    if not (topic and topic.hold):
+        return work
+    try:
+        encoder = encoder_of(topic.settings)
+    except ModelUnavailableError as error:
+        work.held.append(holding.after_failure(topic, error, time.time()))
+        save_topic(transaction, work.held[-1])
+        return work
+    for partition, record in holding.next_records(transaction, topic):
+        one = _polled(partition, record, name)
+        topic = _admit(transaction, topic, one, work, lambda settings: encoder)
+        topic = holding.dequeue(transaction, topic)
+    hold = replace(topic.hold, retry_at=0.0) if topic.hold and topic.hold.queue else None
+    work.unfinished += [name] if hold else []
+    save_topic(transaction, replace(topic, hold=hold))
+    queue_rejections(transaction, work.rejections, time.time())
+    return work
+
+
+def _admit_or_hold(
+    transaction: Transaction, topic: Topic, one: PolledRecord, work: Work, encoder_of: EncoderOf
+) -> Topic:
+    if not (topic.hold and topic.hold.queue):
+        closes_before = len(work.closes)
+        try:
+            topic = _admit(transaction, topic, one, work, encoder_of)
+            return replace(topic, hold=None) if len(work.closes) > closes_before else topic
+        except ModelUnavailableError as error:
+            topic = holding.after_failure(topic, error, time.time())
+            work.held.append(topic)
+    return holding.enqueue(transaction, topic, one.partition, one.record)
+
+
+def _admit(
+    transaction: Transaction, topic: Topic, one: PolledRecord, work: Work, encoder_of: EncoderOf
+) -> Topic:
+    try:
+        if isinstance(one.decoded, BadDocumentError):
+            raise one.decoded
+        topic, outcome, closes = admit(transaction, topic, one.decoded, encoder_of)
+    except BadDocumentError as error:
+        work.rejections.append(_reject(one, str(error), topic.name))
+        return topic
+    work.outcomes.append(outcome)
+    work.closes += closes
+    return topic
+
+
+def _polled(partition: Partition, record: Record, topic: str | None) -> PolledRecord:
+    """`topic` stands in for a missing one."""
+    return PolledRecord(partition, record, _decode(partition, record, topic))
+
+
+def _decode(partition: Partition, record: Record, topic: str | None) -> Arrival | BadDocumentError:
     if record.cause:
         return BadDocumentError(record.cause)
-    topic = None if partition.stream == own_stream else partition.stream
     try:
         return Arrival(decode_document(record.value, topic), record.arrival, partition)
     except BadDocumentError as error:

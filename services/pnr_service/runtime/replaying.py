@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pnr_service.model.documents import Document
 from pnr_service.model.messages import Rejection, Summary
+from pnr_service.model.settings import Settings
 from pnr_service.ports import Backend
 from pnr_service.runtime.draining import OnProgress, close_open_batches, drain
 from pnr_service.runtime.observer import Observer, Work
 from pnr_service.storage.headers import change_settings
 from pnr_service.storage.publishing import publish
 from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.topics.encoders import topic_encoder
 
 
 class _Collector(Observer):
@@ -37,6 +39,7 @@ def replay(
         for name in {document.topic for document in documents}:
             change_settings(transaction, name, changes)
 
+    topic_encoder(Settings().changed(changes))  # a missing model stops this before any work
     transact(scratch.store, configure)
     publish(scratch, documents)
     collector = _Collector(on_rejection)

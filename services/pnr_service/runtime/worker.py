@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from pnr_service.errors import ModelUnavailableError
 from pnr_service.model import rules
 from pnr_service.model.messages import ClosedBy
 from pnr_service.ports import Backend, Partition, StreamFilter
@@ -14,8 +15,11 @@ from pnr_service.runtime.observer import Observer, Work
 from pnr_service.storage import outbox
 from pnr_service.storage.headers import find_topic, header_keys, save_topic
 from pnr_service.storage.positions import require_attached, stored_positions
+from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction, consult, transact
+from pnr_service.topics import holding
 from pnr_service.topics.closing import close_batch
+from pnr_service.topics.encoders import topic_encoder
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +29,8 @@ CLOSES_PER_COMMIT = 25
 UNREAD_MARGIN_BATCHES = 1000
 # A live worker sends what it queued within this time. Anything older was left behind.
 _ABANDONED_SECONDS = 2.0
+# A running worker leaves a longer download to go on beside it.
+_MODEL_PATIENCE_SECONDS = 5.0
 
 
 class Worker:
@@ -40,6 +46,8 @@ class Worker:
     ) -> None:
         self.backend = backend
         self.observer = observer or Observer()
+        patience = _MODEL_PATIENCE_SECONDS if shared else None
+        self._encoder_of = partial(topic_encoder, patience_seconds=patience)
         self.stream_filter = StreamFilter(backend.log.streams.documents, tuple(patterns))
         self.reader = backend.log.reader(self.stream_filter, self._locate, shared=shared)
 
@@ -50,7 +58,9 @@ class Worker:
             return False
         try:
             polled = polls.decode(fetches, self.stream_filter.stream)
-            self._commit_and_send(partial(polls.decide, fetches=fetches, polled=polled))
+            self._commit_and_send(
+                partial(polls.decide, fetches=fetches, polled=polled, encoder_of=self._encoder_of)
+            )
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
         except BaseException:
@@ -68,14 +78,20 @@ class Worker:
             require_attached(transaction, ahead=header_keys(names))
             work = Work()
             for name in names:
-                topic = find_topic(transaction, name)
-                due_at = rules.due_at(topic.progress, topic.settings) if topic else None
-                if topic and due_at is not None and due_at <= due_by:
-                    work.closes.append(close_batch(transaction, topic, closed_by))
-                    save_topic(transaction, work.closes[-1].topic)
+                if (topic := find_topic(transaction, name)) is None:
+                    continue
+                due_at = rules.due_at(topic.progress, topic.settings)
+                if topic.hold:
+                    work.unfinished.append(name)
+                elif due_at is not None and due_at <= due_by:
+                    save_topic(transaction, self._close(transaction, topic, closed_by, work))
             return work
 
         return self._commit_and_send(decide)
+
+    def resume(self, name: str) -> Work:
+        """Try a held topic's model again, and take in a poll's worth of what waits for it."""
+        return self._commit_and_send(partial(polls.resume, name=name, encoder_of=self._encoder_of))
 
     def tidy(self, *, send_all: bool = False) -> None:
         """Notice a rollback, send what dead workers left, and tell the log how far we are."""
@@ -98,6 +114,17 @@ class Worker:
 
     def close(self) -> None:
         self.reader.close()
+
+    def _close(
+        self, transaction: Transaction, topic: Topic, closed_by: ClosedBy, work: Work
+    ) -> Topic:
+        try:
+            encoder = self._encoder_of(topic.settings)
+        except ModelUnavailableError as error:
+            work.held.append(holding.after_failure(topic, error, time.time()))
+            return work.held[-1]
+        work.closes.append(close_batch(transaction, topic, closed_by, encoder))
+        return work.closes[-1].topic
 
     def _commit_and_send(self, decide: Callable[[Transaction], Work]) -> Work:
         # Vectors, headers, positions, summaries and the outbox change together or not at all.

@@ -43,7 +43,8 @@ def load_topic(transaction: Transaction, name: str) -> Topic:
 
 def save_topic(transaction: Transaction, topic: Topic) -> None:
     transaction.put(TopicKeys(topic.name).header, replace(topic, version=os.urandom(12)))
-    transaction.schedule(topic.name, rules.due_at(topic.progress, topic.settings))
+    due_at = topic.hold.retry_at if topic.hold else rules.due_at(topic.progress, topic.settings)
+    transaction.schedule(topic.name, due_at)
 
 
 def read_topic(store: Store, name: str) -> Topic | None:
@@ -64,6 +65,10 @@ def change_settings(transaction: Transaction, name: str, changes: Mapping[str, o
     old, new, progress = topic.settings, topic.settings.changed(changes), topic.progress
     if progress and (old.window_seconds, old.timezone) != (new.window_seconds, new.timezone):
         progress = rules.rewindow(progress, new)
+    if topic.hold and old.model != new.model:
+        topic = replace(topic, hold=replace(topic.hold, failures=0, retry_at=0.0))
+    if (old.query, old.language) != (new.query, new.language):
+        topic = replace(topic, query_mentioned=None)
     topic = replace(topic, settings=new, progress=progress)
     save_topic(transaction, topic)
     return topic

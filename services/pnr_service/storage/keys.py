@@ -57,6 +57,9 @@ class TopicKeys:
     def vectors(self, number: int) -> Key:
         return Key(self.space, b"v:%d" % number)
 
+    def held(self, number: int) -> Key:
+        return Key(self.space, b"h:%d" % number)
+
     def batch(self, batch: int) -> Key:
         return Key(self.space, b"b:%d" % batch)
 

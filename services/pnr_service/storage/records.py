@@ -10,7 +10,7 @@ from pnr_service.model.messages import ClosedBy, Status
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.model.settings import Settings
 from pnr_service.model.windows import Window
-from pnr_service.ports import Partition
+from pnr_service.ports import Partition, Record
 from pnr_service.storage.transaction import pack, unpack
 
 T = TypeVar("T")
@@ -30,6 +30,26 @@ class Batch(msgspec.Struct, frozen=True, kw_only=True):
     warm: bool
     # The latest earlier batch that had sentences, or 0.
     previous: int
+
+
+class Hold(msgspec.Struct, frozen=True, kw_only=True):
+    """Why a topic cannot close a batch, and the records that wait for it to."""
+
+    cause: str
+    since: float
+    retry_at: float
+    failures: int = 0
+    queue_start: int = 0
+    queue_end: int = 0
+
+    @property
+    def queue(self) -> range:
+        return range(self.queue_start, self.queue_end)
+
+
+class HeldRecord(NamedTuple):
+    partition: Partition
+    record: Record
 
 
 class Topic(msgspec.Struct, frozen=True, kw_only=True):
@@ -52,6 +72,9 @@ class Topic(msgspec.Struct, frozen=True, kw_only=True):
     context: tuple[int, ...] = ()
     # The analyser that the memory and the term counts were built with.
     analyser: str = ""
+    hold: Hold | None = None
+    # Whether any document has had a word of the query. None until a close has looked.
+    query_mentioned: bool | None = None
 
     @property
     def retained_batches(self) -> range:

@@ -10,13 +10,21 @@ from pnr_service.model import rules
 from pnr_service.model.composing import Citation
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import Document, content_hash
-from pnr_service.model.identity import Version, is_redelivery, unseen_sentences
+from pnr_service.model.identity import (
+    SUPERSEDED_SECONDS,
+    Version,
+    is_redelivery,
+    seconds_behind,
+    unseen_sentences,
+)
 from pnr_service.ports import Key, Partition
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Body, StoredDocument, Topic, compress
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.closing import Closed, close_batch
+from pnr_service.topics.encoders import EncoderOf
+from pnr_service.topics.versions import brought_up_to_date
 
 Outcome = Literal["new", "copy", "revision", "ignored"]
 
@@ -31,6 +39,13 @@ class Arrival:
         self.versions_key: Key = keys.versions(document.id)
         self.content_key: Key = keys.content(self.content)
         self._analyses: dict[str, Analysis] = {}
+
+    @property
+    def credible_date(self) -> float | None:
+        published = self.document.published
+        if published is None or published > self.time + rules.FUTURE_TOLERANCE_SECONDS:
+            return None
+        return min(published, self.time)
 
     def analysis(self, language: str) -> Analysis:
         if language not in self._analyses:
@@ -49,23 +64,31 @@ class Admitted(NamedTuple):
     closes: list[Closed]
 
 
-def admit(transaction: Transaction, topic: Topic, arrival: Arrival) -> Admitted:
-    """Raises `BadDocumentError`, before any write, for a document that must be rejected."""
+def admit(
+    transaction: Transaction, topic: Topic, arrival: Arrival, encoder_of: EncoderOf
+) -> Admitted:
+    """Raises `BadDocumentError` or `ModelUnavailableError` before anything of it is written."""
     document, settings = arrival.document, topic.settings
     versions = transaction.get(arrival.versions_key, list[Version]) or []
     if is_redelivery(versions, arrival.content):
         return Admitted(topic, "ignored", [])
     placement = rules.place(topic.progress, settings, document.published, arrival.time)
     analysis = arrival.analysis(settings.language)
+    contents = TopicContents(transaction, topic.name, settings.language)
+    if (updated := brought_up_to_date(contents, versions)) != versions:
+        transaction.put(arrival.versions_key, versions := updated)
     unseen = unseen_sentences(versions, analysis.sentences)
-    if versions and not unseen.indices:
+    behind = seconds_behind(versions, document.published)
+    if versions and (not unseen.indices or behind >= SUPERSEDED_SECONDS):
         return Admitted(topic, "ignored", [])
     if versions:
         analysis = analysis.select(unseen.indices)
 
+    may_close = rules.may_close(topic.progress, settings, placement, len(analysis.sentences))
+    encoder = encoder_of(settings) if may_close else None
     closes = []
     if placement.fit == "next" and topic.progress and topic.progress.open:
-        closes.append(close_batch(transaction, topic, "window"))
+        closes.append(close_batch(transaction, topic, "window", encoder))
         topic = closes[-1].topic
 
     # Read only now, since that close may have expired them.
@@ -81,13 +104,19 @@ def admit(transaction: Transaction, topic: Topic, arrival: Arrival) -> Admitted:
         is_copy=original is not None,
     )
     number = progress.next_document - 1
-    version = Version(number, topic.last_batch + 1, arrival.content, unseen.marks)
+    version = Version(
+        number,
+        topic.last_batch + 1,
+        arrival.content,
+        unseen.marks,
+        contents.analyser,
+        arrival.credible_date,
+    )
     transaction.put(arrival.versions_key, [*earlier, version])
     if first_with_content is None:
         transaction.put(arrival.content_key, number)
-    contents = TopicContents(transaction, topic.name, settings.language)
     # A revised article often keeps its first date.
-    reported = progress.time if versions else placement.time
+    reported = progress.time if versions and not behind else placement.time
     stored = StoredDocument(_citation(arrival), arrival.content, original, reported)
     transaction.put(contents.keys.document(number), stored)
     if original is None:
@@ -97,7 +126,7 @@ def admit(transaction: Transaction, topic: Topic, arrival: Arrival) -> Admitted:
 
     topic = replace(topic, progress=progress, partition=arrival.partition)
     if progress.open and rules.is_full(progress.open, settings):
-        closes.append(close_batch(transaction, topic, "count"))
+        closes.append(close_batch(transaction, topic, "count", encoder))
         topic = closes[-1].topic
     outcome: Outcome = "revision" if versions else "new" if original is None else "copy"
     return Admitted(topic, outcome, closes)

@@ -11,6 +11,7 @@ from pnr_service.ports import Store
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction, consult
+from pnr_service.topics.encoders import topic_encoder
 from pnr_service.topics.history import read_batches, read_summaries
 from pnr_service.topics.preview import rank_so_far
 
@@ -42,7 +43,8 @@ def summarise_missed(
     topic, dated = consult(store, look)
     known, missed = split_at(dated, since, after_batch)
     options = topic.settings.options
-    update = pnr_engine.catch_up(_bulletins(known), _bulletins(missed), options)
+    encoder = topic_encoder(topic.settings)
+    update = pnr_engine.catch_up(_bulletins(known), _bulletins(missed), options, encoder=encoder)
     window, counts, keywords = combine(known, missed, since)
     heading = Heading(
         topic=topic.name,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from pnr_engine import Encoder
 from pnr_service.model import rules
 from pnr_service.model.messages import ClosedBy, Summary
 from pnr_service.storage import outbox
@@ -13,6 +14,7 @@ from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import Batch, Topic, compress
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.ranking import rank_open_batch, surviving
+from pnr_service.topics.remembering import remember
 from pnr_service.topics.retention import expire
 
 
@@ -24,7 +26,9 @@ class Closed(NamedTuple):
     seconds: float
 
 
-def close_batch(transaction: Transaction, topic: Topic, closed_by: ClosedBy) -> Closed:
+def close_batch(
+    transaction: Transaction, topic: Topic, closed_by: ClosedBy, encoder: Encoder | None
+) -> Closed:
     started = time.perf_counter()
     progress, settings = topic.progress, topic.settings
     assert progress and progress.open, "only an open batch can close"
@@ -33,11 +37,11 @@ def close_batch(transaction: Transaction, topic: Topic, closed_by: ClosedBy) -> 
     keys = contents.keys
 
     topic = expire(contents, topic, rules.retention_cutoff(progress, settings))
-    summary, candidates, update, context, term_counts, times = rank_open_batch(
-        contents, topic, progress, tally, closed_by
+    summary, candidates, update, context, term_counts, times, mentioned = rank_open_batch(
+        contents, topic, progress, tally, closed_by, encoder
     )
     with surviving("remembering the summary", topic):
-        contents.memory().remember(number, [sentence.text for sentence in summary.sentences], times)
+        remember(contents, summary, times)
     batch = Batch(
         number=number,
         window=progress.window,
@@ -84,6 +88,7 @@ def close_batch(transaction: Transaction, topic: Topic, closed_by: ClosedBy) -> 
         last_with_sentences=number if had_sentences else topic.last_with_sentences,
         context=kept,
         analyser=contents.analyser,
+        query_mentioned=mentioned,
     )
     return Closed(topic, summary, update.iterations, time.perf_counter() - started)
 

@@ -12,6 +12,7 @@ from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.headers import find_topic, require_topic
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction, consult
+from pnr_service.topics.encoders import topic_encoder
 from pnr_service.topics.ranking import Ranked, rank_open_batch
 
 
@@ -39,7 +40,8 @@ def rank_so_far(transaction: Transaction, topic: Topic) -> Ranked | None:
     if not (topic.progress and topic.progress.open):
         return None
     contents = TopicContents(transaction, topic.name, topic.settings.language)
-    return rank_open_batch(contents, topic, topic.progress, topic.progress.open, None)
+    encoder = topic_encoder(topic.settings)
+    return rank_open_batch(contents, topic, topic.progress, topic.progress.open, None, encoder)
 
 
 def _keep_ranks(store: Store, topic: Topic, ranked: Ranked) -> None:

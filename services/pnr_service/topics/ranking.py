@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine import Update, compose_update
+from pnr_engine import Article, Encoder, Update, compose_update
 from pnr_engine.paragraphs import TermCounts, batch_keywords
+from pnr_engine.text import Analysis, is_content
 from pnr_service.errors import PnrError
 from pnr_service.model.composing import (
     ExplainedCandidate,
@@ -22,7 +23,7 @@ from pnr_service.model.messages import ClosedBy, Counts, Summary
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Batch, Topic
-from pnr_service.topics.history import read_summaries
+from pnr_service.topics.remembering import refresh_memory
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Ranked(NamedTuple):
     term_counts: TermCounts
     # When each of the summary's sentences was reported.
     times: list[float]
+    query_mentioned: bool | None
 
 
 @contextmanager
@@ -56,11 +58,12 @@ def rank_open_batch(
     progress: Progress,
     tally: Tally,
     closed_by: ClosedBy | None,
+    encoder: Encoder | None,
 ) -> Ranked:
     """With no `closed_by` this is a preview, which starts from the last preview's ranks."""
     keys, transaction = contents.keys, contents.transaction
-    if topic.analyser != contents.analyser:
-        _rebuild_memory(contents, topic)
+    with surviving("rebuilding the memory", topic):
+        refresh_memory(contents, topic)
     context = _context(contents, topic)
     numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)
     rank_keys = [keys.ranks(batch.number) for batch in context]
@@ -84,6 +87,8 @@ def rank_open_batch(
             contents.memory(),
             old_ranks=old_ranks,
             new_ranks=new_ranks,
+            encoder=encoder,
+            current_from=progress.window.start,
         )
     if update is None:
         options = dataclasses.replace(options, method="lead")
@@ -112,9 +117,20 @@ def rank_open_batch(
     summary = compose_summary(heading, update, citations, keywords)
     articles = old.articles + new.articles
     times = [articles[sentence.article].time for sentence in update.sentences]
-    return Ranked(
-        summary, explain_candidates(update, citations), update, context, term_counts, times
-    )
+    candidates = explain_candidates(update, citations)
+    mentioned = _query_mentioned(topic, articles, term_counts)
+    return Ranked(summary, candidates, update, context, term_counts, times, mentioned)
+
+
+def _query_mentioned(topic: Topic, articles: list[Article], earlier: TermCounts) -> bool | None:
+    query, language = topic.settings.query, topic.settings.language
+    if not (query and articles) or topic.query_mentioned:
+        return topic.query_mentioned
+    terms = Analysis.of_sentences([query], language).terms
+    terms = terms[is_content(terms)]
+    titles = Analysis.of_sentences([article.analysis.title for article in articles], language)
+    used = [earlier.terms, titles.terms, *(article.analysis.terms for article in articles)]
+    return bool(np.isin(terms, np.concatenate(used)).any())
 
 
 def _context(contents: TopicContents, topic: Topic) -> list[Batch]:
@@ -133,12 +149,3 @@ def _stored_ranks(contents: TopicContents, context: list[Batch]) -> NDArray[np.f
     parts = [contents.ranks(contents.keys.ranks(batch.number)) for batch in context]
     known = [ranks for ranks in parts if ranks is not None]
     return np.concatenate(known) if known and len(known) == len(parts) else None
-
-
-def _rebuild_memory(contents: TopicContents, topic: Topic) -> None:
-    """Terms hash differently under another analyser, so what was told is indexed afresh."""
-    contents.transaction.drop(contents.keys.memory_space)
-    contents.transaction.delete(contents.keys.term_counts)
-    memory = contents.memory()
-    for summary in read_summaries(contents.transaction, topic.name, topic.retained_batches):
-        memory.remember(summary.batch, [sentence.text for sentence in summary.sentences])

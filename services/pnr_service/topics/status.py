@@ -46,6 +46,10 @@ class TopicStatus(msgspec.Struct, frozen=True):
     # Records waiting in the partition that its latest document came through.
     lag: int
     rejections: int
+    waits_for_model: bool
+    # The documents that wait with it, in no batch yet.
+    held: int
+    warnings: list[str]
 
 
 class ServiceStatus(msgspec.Struct, frozen=True):
@@ -89,6 +93,25 @@ def topic_status(
         last_summary=_last_summary(topic.latest) if topic.latest else None,
         lag=lag.get(topic.partition, 0) if topic.partition else 0,
         rejections=rejections.get(topic.name, 0),
+        waits_for_model=topic.hold is not None,
+        held=len(topic.hold.queue) if topic.hold else 0,
+        warnings=list(filter(None, [hold_warning(topic), query_warning(topic)])),
+    )
+
+
+def hold_warning(topic: Topic) -> str | None:
+    if topic.hold is None:
+        return None
+    since = format_instant(topic.hold.since)
+    return f"{topic.hold.cause}; the topic has waited since {since}, with nothing lost"
+
+
+def query_warning(topic: Topic) -> str | None:
+    if topic.query_mentioned is not False:
+        return None
+    return (
+        f"no document so far mentions the query {topic.settings.query!r}; "
+        f"check its spelling, and that the language is {topic.settings.language}"
     )
 
 

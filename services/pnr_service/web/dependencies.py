@@ -1,16 +1,21 @@
 """What every route may ask for: the running service, and the topic that the URL names."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request
 
+from pnr_service.errors import BadInputError
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend, Store
 from pnr_service.runtime import draining
 from pnr_service.runtime.metrics import Metrics
+from pnr_service.storage.headers import change_settings, load_topic
+from pnr_service.storage.records import Topic
+from pnr_service.storage.transaction import Transaction
 from pnr_service.web.access import Access
 from pnr_service.web.hub import Hub
 from pnr_service.web.links import named
@@ -23,7 +28,8 @@ class Service:
     access: Access
     # Those of the worker in this process, if there is one.
     metrics: Metrics | None = None
-    # Whether feeds and webhooks that are added here may be at private addresses.
+    # Whether feeds and webhooks that are added here may be at private addresses, and models in
+    # folders.
     allow_private: bool = False
     # Streams that are far behind wait here for the log, and hold no thread meanwhile.
     backlog_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
@@ -33,6 +39,20 @@ class Service:
     @property
     def store(self) -> Store:
         return self.backend.store
+
+    def change_settings(
+        self, transaction: Transaction, name: str, changes: Mapping[str, object]
+    ) -> Topic:
+        """A request may keep a model's folder, but not have workers look into another."""
+        before = load_topic(transaction, name).settings
+        topic = change_settings(transaction, name, changes)
+        is_new_folder = topic.settings.has_model_folder and topic.settings.model != before.model
+        if is_new_folder and not self.allow_private:
+            raise BadInputError(
+                "a model's folder is set with `pnr topic set`, "
+                "or on a server that was started with --allow-private"
+            )
+        return topic
 
     def flush(self, name: str) -> list[Summary]:
         draining.settle(self.backend)

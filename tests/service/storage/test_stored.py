@@ -14,12 +14,14 @@ from pnr_service.storage.keys import FORMAT
 from pnr_service.storage.migrations import FORMAT_VERSION
 from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
+from pnr_service.topics.figures import running_figures
 from tests.service.story import (
     BERTHS,
     CHARGER,
     FERRIES,
     FIRE,
     SCHOOLS,
+    WATCHMAN,
     article,
     injured,
     summaries,
@@ -75,6 +77,27 @@ def test_the_story_goes_on(restored):
     revision, news = sent["harbour", 4].sentences
     assert (revision.revises.text, news.text) == (injured(3), BERTHS)
     assert sent["gone", 2].text == BERTHS
+
+
+def test_the_rebuilt_memory_knows_when_each_report_was_made(restored):
+    [series] = running_figures(restored.store, "harbour")
+    [reading] = series.readings
+    assert (reading.value, reading.time, reading.source) == (
+        3,
+        "2026-03-01T12:00:00Z",
+        "Coast Wire",
+    )
+    work(restored, article(injured(2), published="2026-03-01T09:00:00Z"), flush=True)
+    assert "injured" not in summaries(restored)[-1].text
+
+
+def test_a_stored_article_can_be_revised_but_not_set_back(restored):
+    known = f"{FIRE} {injured(3)} {FERRIES}"
+    work(restored, flush=True)
+    work(restored, article(f"{known} {WATCHMAN}", day=1, id="first"), flush=True)
+    work(restored, article(f"{known} {BERTHS}", day=2, id="first"), flush=True)
+    last = summaries(restored)[-1]
+    assert (last.batch, last.counts.sentences, last.text) == (4, 1, BERTHS)
 
 
 def test_a_newer_format_is_refused(installation, backend):

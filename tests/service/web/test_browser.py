@@ -6,6 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from pnr_service.storage.headers import read_topic
 from pnr_service.web.access import Access
 from tests.servers import require
 from tests.service.story import CHARGER, FERRIES, FIRE, SCHOOLS, article, work
@@ -159,3 +160,23 @@ def test_a_deleted_topic_is_not_taken_for_an_outage(scratch, serve, page):
     api.delete("/api/topics/harbour")
     page.evaluate("void refresh()")
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+
+
+def test_strict_and_the_model_are_switched_on_and_off(scratch, serve, page):
+    work(scratch, article(FIRE))
+    page.goto(f"{serve().base_url}/topics/harbour/settings")
+
+    def save(strict, model):
+        page.get_by_label("Strict").set_checked(strict)
+        page.get_by_label("Model").fill(model)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Save settings").click()
+        settings = read_topic(scratch.store, "harbour").settings
+        return settings.strict, settings.model
+
+    assert save(True, "default") == (False, "none")
+    expect(page.get_by_text("strict needs a query")).to_be_visible()
+    page.get_by_label("What interests you").fill("fire")
+    assert save(True, "default") == (True, "default")
+    expect(page.get_by_label("Strict")).to_be_checked()
+    assert save(False, "") == (False, "none")

@@ -1,6 +1,5 @@
 """A model's files: in a folder, in the Hugging Face cache, or downloaded into that."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import huggingface_hub as hub
 
 from pnr_engine.meaning.errors import ModelError
+from pnr_engine.options import HUB_NAME
 
 DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Pinned, since the judges were fitted on these weights and all workers must have the same.
@@ -17,7 +17,6 @@ TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _NEEDED = f"{TOKENIZER} and one of {', '.join(WEIGHTS)}"
 
 
@@ -37,8 +36,10 @@ def model_files(name: str) -> ModelFiles:
         if files := _gather(lambda file: folder / file if (folder / file).is_file() else None):
             return files
         raise ModelError(f"the folder must hold {_NEEDED}")
-    if _HUB_NAME.fullmatch(name):
+    if HUB_NAME.fullmatch(name):
         return _from_hub(name, None)
+    if folder.is_absolute():
+        raise ModelError("there is no such folder")
     raise ModelError("it is not `default`, `none`, a folder, or a Hugging Face name (OWNER/NAME)")
 
 

@@ -13,7 +13,7 @@ from pnr_engine.text.sentences import normalise_space, split_sentences
 from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content
 
 # Raise this whenever the same text would give other sentences or terms.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 
 _DECODER = msgspec.msgpack.Decoder(tuple[list[str], bytes, bytes, str, bool])
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from pnr_service.model.messages import Summary
 from pnr_service.storage.feeds import FeedStatus
 from pnr_service.storage.webhooks import Target
+from pnr_service.topics.figures import FigureSeries
 from pnr_service.topics.status import TopicStatus
 
 _REFERENCE = "#/components/schemas/{name}"
@@ -52,6 +53,10 @@ class TopicDetails(TopicStatus, frozen=True):
 
 class Flushed(msgspec.Struct, frozen=True):
     summaries: list[Summary]
+
+
+class Figures(msgspec.Struct, frozen=True):
+    figures: list[FigureSeries]
 
 
 class JsonReply(Response):

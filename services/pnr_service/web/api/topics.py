@@ -20,10 +20,12 @@ from pnr_service.storage.transaction import Transaction, transact
 from pnr_service.storage.webhooks import WEBHOOKS, Target
 from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
+from pnr_service.topics.figures import running_figures
 from pnr_service.topics.key_paragraphs import SourceArticle, source_article
 from pnr_service.topics.preview import preview_open_batch
 from pnr_service.topics.status import ServiceStatus, service_status
 from pnr_service.web.api.replies import (
+    Figures,
     Flushed,
     JsonReply,
     TopicDetails,
@@ -72,7 +74,7 @@ def set_topic(service: TheService, name: TopicName, body: RequestBody) -> JsonRe
         raise BadInputError("allow_private needs a server that was started with --allow-private")
 
     def decide(transaction: Transaction) -> str | None:
-        topic = headers.change_settings(transaction, name, changes)
+        topic = service.change_settings(transaction, name, changes)
         if webhook is None:
             return None
         trust = {"allow_private": True} if service.allow_private else {}
@@ -130,6 +132,12 @@ def catch_up(
     return JsonReply(
         summarise_missed(service.store, name, since=instant, after_batch=after_batch or 0)
     )
+
+
+@router.get("/{topic}/figures", responses=gives(Figures, "The latest to change first."))
+def figures(service: TheService, name: TopicName) -> JsonReply:
+    """Each running figure of the retained summaries, such as a toll, over time."""
+    return JsonReply(Figures(running_figures(service.store, name)))
 
 
 @router.get("/{topic}/batches/{n}", responses=gives(history.Explanation, "The explanation."))

@@ -1,6 +1,7 @@
 """The pages that change something. A refused form comes back with its cause and what was typed."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from fastapi import APIRouter, Request
 from msgspec.structs import asdict
@@ -58,10 +59,9 @@ def settings_page(request: Request, service: TheService, name: TopicName) -> Res
 
 @router.post("/topics/{topic}/settings")
 def save_settings(request: Request, service: TheService, name: TopicName, form: Form) -> Response:
+    changes = {key: form[key] for key in SETTING_NAMES if key in form}
     try:
-        headers.configure(
-            service.store, name, {key: form[key] for key in SETTING_NAMES if key in form}
-        )
+        transact(service.store, partial(service.change_settings, name=name, changes=changes))
     except BadInputError as error:
         return _settings(request, service, name, form, {"settings": str(error)})
     return _go(topic_link(name, "/settings") + "#saved")

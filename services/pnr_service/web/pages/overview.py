@@ -28,6 +28,8 @@ class Trouble(NamedTuple):
     rejections: dict[str, int]
 
     def concerns(self, topic: Topic) -> bool:
+        if topic.hold or topic.query_mentioned is False:
+            return True
         name = topic.name
         return bool(self.rejections.get(name)) or name in self.feeds or name in self.webhooks
 
