@@ -1,6 +1,5 @@
 """The one HTTP client for URLs that users and feeds supply."""
 
-import base64
 import ssl
 import time
 import zlib
@@ -178,16 +177,11 @@ def _usable(url: str) -> str:
 
 
 def _request_headers(url: httpx.URL, extra: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
-    headers = httpx.Headers(
-        {"Host": url.netloc.decode(), "User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
-        encoding="latin-1",
-    )
+    given = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **extra}
+    request = httpx.Request("GET", url, headers=httpx.Headers(given, encoding="latin-1"))
     if url.userinfo:
-        secret = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-        headers["Authorization"] = f"Basic {secret}"
-    for name, value in extra.items():
-        headers[name] = value
-    return headers.raw
+        request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
+    return request.headers.raw
 
 
 def _read_body(chunks: Iterable[bytes], headers: httpx.Headers) -> bytes:
