@@ -18,9 +18,11 @@ from pnr_service.ports import Backend
 @with_backend
 def preview(backend: Backend, topic: str, output_format: Format) -> None:
     """Summarise a topic's open batch so far, without closing it."""
+    from pnr_service.runtime.draining import settle_if_unattended
     from pnr_service.topics.preview import preview_open_batch
 
-    _take_in_if_unattended(backend)
+    with progress("took in") as report:
+        settle_if_unattended(backend, report)
     found = preview_open_batch(backend.store, topic)
     if found is None:
         note(f"{topic} has no open batch.")
@@ -35,18 +37,10 @@ def preview(backend: Backend, topic: str, output_format: Format) -> None:
 @with_backend
 def catch_up(backend: Backend, topic: str, since: str, output_format: Format) -> None:
     """Summarise all that came since a time, for a reader who knew the rest."""
+    from pnr_service.runtime.draining import settle_if_unattended
     from pnr_service.topics.catch_up import summarise_missed
 
     instant = parse_since(since, time.time())
-    _take_in_if_unattended(backend)
+    with progress("took in") as report:
+        settle_if_unattended(backend, report)
     print_summary(summarise_missed(backend.store, topic, since=instant), output_format, "catch-up")
-
-
-def _take_in_if_unattended(backend: Backend) -> None:
-    """With no worker running, what was just published would otherwise be missing."""
-    from pnr_service.runtime.draining import settle
-    from pnr_service.storage.presence import live_workers
-
-    if not live_workers(backend.store, time.time()):
-        with progress("took in") as report:
-            settle(backend, report)

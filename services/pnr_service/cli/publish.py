@@ -17,7 +17,6 @@ from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import Document
 from pnr_service.ports import Backend, Store
 
-_DOCUMENTS_PER_SEND = 1000
 _TOPICS_NAMED = 10
 
 
@@ -41,10 +40,7 @@ def publish(
 
     documents, _, rejections = read_input(files, topic, encoding)
     with progress("published") as report:
-        for start in range(0, len(documents), _DOCUMENTS_PER_SEND):
-            report(start, len(documents))
-            publishing.publish(backend, documents[start : start + _DOCUMENTS_PER_SEND])
-    publishing.publish(backend, [], rejections)
+        publishing.publish(backend, documents, rejections, report)
 
     newest = {document.topic: document for document in documents}
     closes = {

@@ -1,7 +1,6 @@
 """`pnr rejected`."""
 
 import time
-from collections.abc import Iterator
 
 import click
 
@@ -10,7 +9,6 @@ from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import brief_time, print_json, print_table
 from pnr_service.cli.terminal import REJECTED_EXIT, counted, note
 from pnr_service.errors import BadDocumentError, NotFoundError
-from pnr_service.model.messages import Rejection
 from pnr_service.ports import Backend
 
 _SHORT_ID = 12
@@ -27,7 +25,9 @@ def rejected() -> None:
 @with_backend
 def list_rejected(backend: Backend, topic: str | None, output_format: Format) -> None:
     """Print what was rejected and not since retried. --format jsonl includes the input itself."""
-    found = (one for one in _rejections(backend) if topic is None or one.topic == topic)
+    from pnr_service.runtime.rejected import list_rejections
+
+    found = (one for one in list_rejections(backend) if topic is None or one.topic == topic)
     if output_format == "jsonl":
         for one in found:
             print_json(one)
@@ -51,11 +51,12 @@ def retry(backend: Backend, ids: tuple[str, ...], topic: str | None) -> None:
 
     Use it once the cause is gone, as after raising --retain. What would still fail stays listed.
     """
+    from pnr_service.runtime.rejected import list_rejections
     from pnr_service.runtime.rejected import retry as retry_one
 
     chosen = [
         one
-        for one in _rejections(backend)
+        for one in list_rejections(backend)
         if one.id.startswith(ids or "") and (topic is None or one.topic in (None, topic))
     ]
     for prefix in ids:
@@ -71,9 +72,3 @@ def retry(backend: Backend, ids: tuple[str, ...], topic: str | None) -> None:
     note(f"Sent {counted(len(chosen) - refused, 'document')} again; {refused:,} still rejected.")
     if refused:
         raise SystemExit(REJECTED_EXIT)
-
-
-def _rejections(backend: Backend) -> Iterator[Rejection]:
-    from pnr_service.runtime.rejected import list_rejections
-
-    return list_rejections(backend)

@@ -92,6 +92,12 @@ def settle(backend: Backend, on_progress: OnProgress = lambda done, total: None)
         )
 
 
+def settle_if_unattended(backend: Backend, on_progress: OnProgress = lambda *_: None) -> None:
+    """With no worker running, a preview would otherwise lack what was just published."""
+    if not presence.live_workers(backend.store, time.time()):
+        settle(backend, on_progress)
+
+
 def flush(
     backend: Backend,
     names: Sequence[str] = (),

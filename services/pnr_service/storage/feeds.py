@@ -92,18 +92,9 @@ def hide_credentials(url: str) -> str:
 
 
 def status_of(feed: Feed) -> FeedStatus:
-    return FeedStatus(
-        id=feed.id,
-        url=hide_credentials(feed.url),
-        title=feed.title,
-        subscriptions=feed.subscriptions,
-        allow_private=feed.allow_private,
-        interval_seconds=feed.interval_seconds,
-        last_success=feed.last_success,
-        failing_since=feed.failing_since,
-        last_error=feed.last_error,
-        next_poll=max(feed.next_poll, feed.not_before) or None,
-    )
+    shown = msgspec.convert(feed, FeedStatus, from_attributes=True)
+    next_poll = max(feed.next_poll, feed.not_before) or None
+    return replace(shown, url=hide_credentials(feed.url), next_poll=next_poll)
 
 
 def list_feeds(store: Store, topic: str | None = None) -> list[FeedStatus]:

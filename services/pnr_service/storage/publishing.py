@@ -1,7 +1,7 @@
 """Putting documents and rejections into the log, and counting the rejections."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import msgspec
@@ -13,16 +13,22 @@ from pnr_service.storage import outbox
 from pnr_service.storage.keys import REJECTIONS, RETRIED, TopicKeys
 from pnr_service.storage.transaction import Transaction, scan, transact
 
+_DOCUMENTS_PER_SEND = 1000
 _REJECTIONS_PER_COMMIT = 200
 
 
 def publish(
-    backend: Backend, documents: Sequence[Document], rejections: Sequence[Rejection] = ()
+    backend: Backend,
+    documents: Sequence[Document],
+    rejections: Sequence[Rejection] = (),
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """Return once the documents are durable, and the rejections are in the rejected log."""
     stream = backend.log.streams.documents
-    if documents:
-        backend.log.append([Message(stream, one.topic, encode_document(one)) for one in documents])
+    for start in range(0, len(documents), _DOCUMENTS_PER_SEND):
+        on_progress(start, len(documents))
+        part = documents[start : start + _DOCUMENTS_PER_SEND]
+        backend.log.append([Message(stream, one.topic, encode_document(one)) for one in part])
     for start in range(0, len(rejections), _REJECTIONS_PER_COMMIT):
         some = rejections[start : start + _REJECTIONS_PER_COMMIT]
         transact(backend.store, partial(queue_rejections, rejections=some, now=time.time()))

@@ -1,4 +1,7 @@
-"""Server-sent events. An event's id is the position in the log after it."""
+"""Server-sent events. An event's id is the position in the log after it.
+
+FastAPI's keep-alive carries no id, so a client of a quiet topic would resume from far behind.
+"""
 
 import asyncio
 import re

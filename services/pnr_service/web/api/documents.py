@@ -20,7 +20,6 @@ from pnr_service.web.dependencies import TheService
 router = APIRouter(tags=["documents"])
 
 MAX_REJECTIONS = 1000
-_DOCUMENTS_PER_SEND = 1000
 _DOCUMENT = {
     "type": "object",
     "description": "Needs a topic, and one of text, html or title.",
@@ -52,9 +51,7 @@ def publish_documents(
     documents, rejected = _read(body, topic and check_topic_name(topic))
     now = time.time()
     documents.sort(key=lambda one: now if one.published is None else one.published)
-    for start in range(0, len(documents), _DOCUMENTS_PER_SEND):
-        publish(service.backend, documents[start : start + _DOCUMENTS_PER_SEND])
-    publish(service.backend, [], list(rejected.values()))
+    publish(service.backend, documents, list(rejected.values()))
     refused = [Refused(index, one.origin, one.topic, one.cause) for index, one in rejected.items()]
     if refused and not documents:
         return JsonReply(Receipt(0, refused, f"{refused[0].origin}: {refused[0].cause}"), 400)

@@ -12,10 +12,9 @@ from pnr_service.errors import BadInputError, NotFoundError
 from pnr_service.model.catching_up import parse_since
 from pnr_service.model.messages import Summary
 from pnr_service.model.settings import Settings
-from pnr_service.runtime.draining import settle
+from pnr_service.runtime.draining import settle_if_unattended
 from pnr_service.storage import headers
 from pnr_service.storage.feeds import list_feeds
-from pnr_service.storage.presence import live_workers
 from pnr_service.storage.transaction import Transaction, transact
 from pnr_service.storage.webhooks import WEBHOOKS, Target
 from pnr_service.topics import history
@@ -112,7 +111,7 @@ def list_summaries(
 @router.get("/{topic}/preview", responses=gives(Summary | None, "Null if no batch is open."))
 def preview(service: TheService, name: TopicName) -> JsonReply:
     """The summary of the open batch so far. It changes no later summary."""
-    _take_in_if_unattended(service)
+    settle_if_unattended(service.backend)
     found = preview_open_batch(service.store, name)
     return JsonReply(found.summary if found else None)
 
@@ -128,7 +127,7 @@ def catch_up(
     if since is None and after_batch is None:
         raise BadInputError("give `since` (a date, or a time ago such as 2d) or `after_batch`")
     instant = None if since is None else parse_since(since, time.time())
-    _take_in_if_unattended(service)
+    settle_if_unattended(service.backend)
     return JsonReply(
         summarise_missed(service.store, name, since=instant, after_batch=after_batch or 0)
     )
@@ -175,8 +174,3 @@ def _details(service: Service, name: str, secret: str | None = None) -> TopicDet
         )
     feeds = list_feeds(service.store, name)
     return TopicDetails(**msgspec.structs.asdict(status), feeds=feeds, webhook=webhook)
-
-
-def _take_in_if_unattended(service: Service) -> None:
-    if not live_workers(service.store, time.time()):
-        settle(service.backend)
