@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from benchmarks.speed.bench import DAY, PNR, START, Row, document, duration, running
 from benchmarks.speed.workers import DAILY, by_time, drain_all
-from pnr_service.adapters.kafka.reader import fetch_only_when_drained
+from pnr_service.adapters.kafka.workarounds import fetch_only_when_drained
 from pnr_service.model.documents import encode_document
 
 ROUNDS = 300

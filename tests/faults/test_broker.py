@@ -3,9 +3,11 @@
 import json
 import signal
 import threading
+from contextlib import closing
 
 import pytest
 
+from pnr_service.adapters.config import KafkaConfig
 from pnr_service.adapters.kafka.log import KafkaLog
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Message
@@ -76,17 +78,16 @@ def test_worker_publisher_and_subscriber_across_an_outage(rig):
     assert any(message.startswith("working again") for message in messages)
 
 
-def test_a_silent_broker_fails_a_send_and_leaves_no_thread_behind(rig, monkeypatch):
-    log, threads = rig.backend.log, set(threading.enumerate())
-    message = Message(rig.documents, "key", b"value")
+def test_a_silent_broker_fails_a_send_and_leaves_no_thread_behind(rig):
+    config = KafkaConfig(hosts=rig.stack.kafka, timeout_seconds=2)
+    log = eventually(lambda: KafkaLog(config, rig.prefix), "the broker")
+    threads, message = set(threading.enumerate()), Message(rig.documents, "key", b"value")
     log.append([message])
-    monkeypatch.setattr("pnr_service.adapters.kafka.log._DELIVERY_TIMEOUT_MS", 500)
-    monkeypatch.setattr("pnr_service.adapters.kafka.client.CONNECT_TIMEOUT_MS", 500)
-    with frozen(rig.stack.pid("kafka")):
+    with closing(log), frozen(rig.stack.pid("kafka")):
         with pytest.raises(UnavailableError, match=f"Time.*sending to {rig.documents}"):
             log.append([message])
         with pytest.raises(UnavailableError, match="cannot reach Kafka"):
-            KafkaLog(log._config, rig.prefix)
+            KafkaLog(config, rig.prefix)
         eventually(lambda: set(threading.enumerate()) <= threads, "the threads to end", 10)
 
 

@@ -20,6 +20,16 @@ class KafkaConfig:
     # How long a silent worker keeps its partitions, and how long a busy one does.
     session_timeout_seconds: float = 10
     poll_interval_seconds: float = 300
+    # For one request. The other time-outs follow from it.
+    timeout_seconds: float = 15
+
+    @property
+    def request_timeout_ms(self) -> int:
+        return round(1000 * self.timeout_seconds)
+
+    @property
+    def connect_timeout_ms(self) -> int:
+        return self.request_timeout_ms // 3
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,6 +32,7 @@ _KAFKA_SETTINGS: dict[str, tuple[str, Any]] = {
     "retention_seconds": ("--log-retention", duration_seconds),
     "session_timeout_seconds": ("--session-timeout", duration_seconds),
     "poll_interval_seconds": ("--poll-interval", duration_seconds),
+    "timeout_seconds": ("--kafka-timeout", duration_seconds),
 }
 
 _flags = combined(
@@ -85,6 +86,9 @@ def _open(arguments: dict[str, Any]) -> Backend:
 
         return open_embedded(data or user_data_path("pnr"), prefix)
     given = {name: value for name, value in tuning.items() if value is not None}
+    # Longer than a fetch waits, and too short for a send to fail the worker's health check.
+    if not 1 <= given.get("timeout_seconds", 1) <= 45:
+        raise click.UsageError("--kafka-timeout must be between 1s and 45s")
     return open_servers(
         KafkaConfig(hosts=kafka, password=secret("kafka_password"), **given),
         RedisConfig(url=redis, password=secret("redis_password"), ca_file=redis_ca),

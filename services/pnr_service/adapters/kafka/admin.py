@@ -9,12 +9,9 @@ from kafka import KafkaAdminClient
 from kafka.errors import BrokerResponseError, KafkaError, RetriableError
 
 from pnr_service.adapters.config import KafkaConfig
-from pnr_service.adapters.kafka.client import REQUEST_TIMEOUT_MS, connect, explained
-from pnr_service.errors import UnavailableError
+from pnr_service.adapters.kafka.client import connect, explained, taking_turn
 
 T = TypeVar("T")
-
-_PATIENCE_SECONDS = REQUEST_TIMEOUT_MS / 1000
 
 
 class KafkaAdmin:
@@ -29,17 +26,10 @@ class KafkaAdmin:
         self._lock = threading.Lock()
 
     def ask(self, question: Callable[[Any], T]) -> T:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        # In an outage, threads must not queue up for one time-out each.
-        if not self._lock.acquire(timeout=_PATIENCE_SECONDS):
-            raise UnavailableError(
-                f"cannot reach Kafka at {self._config.hosts}: it does not answer"
-            )
-        try:
-            with explained(self._config):
-                return self._ask_until(question, deadline)
-        finally:
-            self._lock.release()
+        config = self._config
+        deadline = time.monotonic() + config.timeout_seconds
+        with taking_turn(self._lock, config, config.timeout_seconds), explained(config):
+            return self._ask_until(question, deadline)
 
     def close(self) -> None:
         with self._lock:

@@ -3,29 +3,28 @@
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from kafka import IsolationLevel, KafkaProducer, OffsetSpec, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
-from kafka.errors import KafkaError, TopicAlreadyExistsError
+from kafka.errors import TopicAlreadyExistsError
 from kafka.partitioner import murmur2
 
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.adapters.kafka.admin import KafkaAdmin
-from pnr_service.adapters.kafka.client import REQUEST_TIMEOUT_MS, connect, explained
+from pnr_service.adapters.kafka.client import connect, explained, taking_turn
 from pnr_service.adapters.kafka.reader import KafkaReader
+from pnr_service.adapters.kafka.workarounds import abandon
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Locate, Message, Partition, Span, StreamFilter, Streams
-
-_DELIVERY_TIMEOUT_MS = 2 * REQUEST_TIMEOUT_MS
 
 
 class KafkaLog:
     def __init__(self, config: KafkaConfig, prefix: str) -> None:
         self.streams = Streams.of(prefix)
         self._config, self._group = config, prefix
+        self._send_seconds = 2 * config.timeout_seconds
         self._producer: Any = None
         self._producer_lock = threading.Lock()
         self._admin = KafkaAdmin(config)
@@ -36,21 +35,15 @@ class KafkaLog:
             raise
 
     def append(self, messages: Sequence[Message], *, in_turn: bool = False) -> None:
-        # In an outage, threads must not queue up for one time-out each.
-        if not self._producer_lock.acquire(timeout=_DELIVERY_TIMEOUT_MS / 1000):
-            raise UnavailableError(
-                f"cannot reach Kafka at {self._config.hosts}: it does not answer"
-            )
-        try:
-            self._producer = self._producer or self._new_producer()
-            for wave in _waves(messages) if in_turn else [messages]:
-                self._send(wave)
-        except BaseException:
-            # After a failure, an idempotent producer's sequence numbers cannot be trusted.
-            self._discard_producer()
-            raise
-        finally:
-            self._producer_lock.release()
+        with taking_turn(self._producer_lock, self._config, self._send_seconds):
+            try:
+                self._producer = self._producer or self._new_producer()
+                for wave in _waves(messages) if in_turn else [messages]:
+                    self._send(wave)
+            except BaseException:
+                # After a failure, an idempotent producer's sequence numbers cannot be trusted.
+                self._discard_producer()
+                raise
 
     def spans(self, stream_filter: StreamFilter) -> dict[Partition, Span]:
         def ask(admin: Any) -> dict[Partition, Span]:
@@ -145,7 +138,7 @@ class KafkaLog:
                     f"Kafka at {self._config.hosts} cannot create the topic {topic['name']}: "
                     f"{topic['error_message']}"
                 )
-        admin.wait_for_topics(missing, REQUEST_TIMEOUT_MS)
+        admin.wait_for_topics(missing, self._config.request_timeout_ms)
 
     def _new_producer(self) -> Any:
         return connect(
@@ -155,8 +148,8 @@ class KafkaLog:
             enable_idempotence=True,
             compression_type="lz4",
             batch_size=256_000,
-            delivery_timeout_ms=_DELIVERY_TIMEOUT_MS,
-            max_block_ms=REQUEST_TIMEOUT_MS,
+            delivery_timeout_ms=round(1000 * self._send_seconds),
+            max_block_ms=self._config.request_timeout_ms,
             metrics_enabled=False,
         )
 
@@ -169,7 +162,7 @@ class KafkaLog:
                 ]
                 # flush() does not raise, so each acknowledgement is checked.
                 for future in futures:
-                    future.get(timeout=_DELIVERY_TIMEOUT_MS / 1000)
+                    future.get(timeout=self._send_seconds)
         except UnavailableError as error:
             streams = " and ".join(sorted({message.stream for message in messages}))
             raise UnavailableError(f"{error} (sending to {streams})") from error
@@ -177,10 +170,7 @@ class KafkaLog:
     def _discard_producer(self) -> None:
         producer, self._producer = self._producer, None
         if producer is not None:
-            # With anything unsent, close() raises before it stops the thread that keeps resending.
-            producer._sender.force_close()
-            with suppress(KafkaError):
-                producer.close(timeout=0)
+            abandon(producer)
 
 
 def _waves(messages: Sequence[Message]) -> list[list[Message]]:

@@ -16,16 +16,15 @@ from kafka.errors import (
 )
 
 from pnr_service.adapters.config import KafkaConfig
+from pnr_service.adapters.kafka import workarounds
 from pnr_service.adapters.kafka.admin import KafkaAdmin
-from pnr_service.adapters.kafka.batches import as_record, unpack_safely
-from pnr_service.adapters.kafka.client import CONNECT_TIMEOUT_MS, connect, explained
+from pnr_service.adapters.kafka.client import connect, explained
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import POLL_BYTES, POLL_RECORDS, Fetch, Locate, Partition, Record
 
 logger = logging.getLogger(__name__)
 
 _DISCOVERY_SECONDS = 5.0
-_JOIN_WAIT_MS = 3000
 # Records are taken a few at a time, since their size is only known once they are unpacked.
 _RECORDS_PER_TAKE = 10
 
@@ -41,22 +40,6 @@ class _RebalanceFlag(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def on_partitions_assigned(self, assigned: object) -> None:
         self.raised.set()
-
-
-def fetch_only_when_drained(consumer: Any) -> None:
-    """A fetch leaves out each partition that has records waiting to be taken.
-
-    When a reply lands just before one is sent, the busiest partition is thus left unread until the
-    broker gives up waiting on the others, half a second later.
-    """
-    fetcher = consumer._fetcher
-    send_fetches = fetcher._send_fetches_async
-
-    async def send_if_drained() -> Any:
-        waiting = fetcher._completed_fetches or fetcher._next_partition_records
-        return [] if waiting else await send_fetches()
-
-    fetcher._send_fetches_async = send_if_drained
 
 
 class KafkaReader:
@@ -83,7 +66,8 @@ class KafkaReader:
         deadline = time.monotonic() + timeout_seconds
         self._prepare()
         while True:
-            self._finish_joining()
+            with self._discarding_on_error():
+                workarounds.finish_joining(self._consumer)
             self._seek_new_partitions()
             with self._discarding_on_error():
                 fetches = self._fetch(max(0.0, deadline - time.monotonic()))
@@ -103,7 +87,7 @@ class KafkaReader:
         offsets = {TopicPartition(*p): OffsetAndMetadata(offset) for p, offset in positions.items()}
         try:
             if self._shared:
-                self._consumer.commit(offsets, timeout_ms=CONNECT_TIMEOUT_MS)
+                self._consumer.commit(offsets, timeout_ms=self._config.connect_timeout_ms)
             else:
                 self._admin.ask(lambda admin: admin.alter_group_offsets(self._group, offsets))
             self._acknowledged = dict(positions)
@@ -117,7 +101,7 @@ class KafkaReader:
         self.relocate()
         if consumer is not None:
             with suppress(KafkaError):
-                consumer.close(autocommit=False, timeout_ms=CONNECT_TIMEOUT_MS)
+                consumer.close(autocommit=False, timeout_ms=self._config.connect_timeout_ms)
 
     def _prepare(self) -> None:
         """Connect, and take in topics and partitions that have appeared."""
@@ -157,21 +141,9 @@ class KafkaReader:
             max_poll_interval_ms=round(self._config.poll_interval_seconds * 1000),
             metrics_enabled=False,
         )
-        unpack_safely(consumer)
-        fetch_only_when_drained(consumer)
+        workarounds.unpack_safely(consumer)
+        workarounds.fetch_only_when_drained(consumer)
         return consumer
-
-    def _finish_joining(self) -> None:
-        """kafka-python 3.0 drops a join that completes after the poll that began it has timed out.
-
-        It then either rejoins, upsetting the whole group, or stays without partitions for good.
-        So an unfinished join is kept wanted, and waited for here.
-        """
-        coordinator = self._consumer._coordinator
-        if coordinator.rejoining:
-            coordinator.request_rejoin()
-        with self._discarding_on_error():
-            coordinator.poll(timeout_ms=_JOIN_WAIT_MS)
 
     @contextmanager
     def _discarding_on_error(self) -> Iterator[None]:
@@ -228,8 +200,9 @@ class KafkaReader:
             polled = self._consumer.poll(0 if count else wait_ms, max_records=_RECORDS_PER_TAKE)
             if not polled:
                 break
-            for partition, records in polled.items():
-                taken.setdefault(Partition(*partition), []).extend(map(as_record, records))
+            for partition, consumed in polled.items():
+                records = list(map(workarounds.as_record, consumed))
+                taken.setdefault(Partition(*partition), []).extend(records)
                 count += len(records)
                 size += sum(len(record.value or b"") for record in records)
         return taken

@@ -1,33 +1,123 @@
-"""Unpacking Kafka's record batches one record at a time.
+"""Every use of kafka-python's private parts. Each mends a fault of the pinned version.
 
-kafka-python unpacks a batch whole, and a megabyte of zstd can hold many gigabytes. It also raises
-at every attempt to read past a damaged batch, or past a header name that is not UTF-8.
+tests/service/adapters/test_kafka_workarounds.py shows each fault in the bare library.
 """
 
 import gzip
 import io
+import logging
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 import lz4.frame  # type: ignore[import-untyped]
 import zstandard
 from kafka.codec import snappy_decode
 from kafka.consumer.fetcher import Fetcher
+from kafka.errors import KafkaError, KafkaTimeoutError, SaslAuthenticationFailedError
+from kafka.net.compat import KafkaNetClient
 from kafka.record.default_records import DefaultRecord, DefaultRecordBatch
 from kafka.record.util import decode_varint
 
 from pnr_service.ports import Record
 
+_JOIN_WAIT_MS = 3000
 # Twice the largest document, so that a near miss is rejected with its exact size and its topic.
 _RECORD_BYTES = 2_000_000
 _SKIP_BYTES = 1_000_000
 _DAMAGE = (ValueError, IndexError, EOFError, OSError, RuntimeError, zlib.error, zstandard.ZstdError)
 
 
+def construct(kind: Callable[..., Any], **settings: Any) -> Any:
+    """A client that makes no topics, and leaves no I/O thread or socket behind if it fails."""
+
+    def network(**options: Any) -> Any:
+        made = KafkaNetClient(**options)
+        on_failure.callback(made.close)
+        # The clients take this option but never pass it on. A topic that the broker made by itself
+        # would have one partition, the producers' times and a week's retention.
+        made.cluster.config["allow_auto_create_topics"] = False
+        return made
+
+    with ExitStack() as on_failure:
+        client = kind(kafka_client=network, **settings)
+        on_failure.pop_all()
+    return client
+
+
+@contextmanager
+def logged_causes() -> Iterator[list[BaseException]]:
+    """The client reports every failure to connect as a time-out, and only logs the cause."""
+    causes: list[BaseException] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        for argument in record.args or ():
+            if isinstance(argument, BaseException) and not isinstance(argument, KafkaTimeoutError):
+                causes.append(argument)
+        return True
+
+    client_logger = logging.getLogger("kafka.net.manager")
+    client_logger.addFilter(note)
+    try:
+        yield causes
+    finally:
+        client_logger.removeFilter(note)
+
+
+def is_hang_up(cause: BaseException) -> bool:
+    """Only its words tell this from any other failure of a connection."""
+    return "socket disconnected" in str(cause)
+
+
+def login_refusal(causes: list[BaseException]) -> str | None:
+    """The broker's reason, which the client keeps only behind the names of errors."""
+    refusals = (one for one in causes if isinstance(one, SaslAuthenticationFailedError))
+    return next((str(one).rpartition("Error: ")[2] for one in refusals), None)
+
+
+def abandon(producer: Any) -> None:
+    """With anything unsent, close() raises before it stops the thread that keeps resending."""
+    producer._sender.force_close()
+    with suppress(KafkaError):
+        producer.close(timeout=0)
+
+
+def finish_joining(consumer: Any) -> None:
+    """The client drops a join that completes after the poll that began it has timed out.
+
+    It then either rejoins, upsetting the whole group, or stays without partitions for good.
+    So an unfinished join is kept wanted, and waited for here.
+    """
+    coordinator = consumer._coordinator
+    if coordinator.rejoining:
+        coordinator.request_rejoin()
+    coordinator.poll(timeout_ms=_JOIN_WAIT_MS)
+
+
+def fetch_only_when_drained(consumer: Any) -> None:
+    """A fetch leaves out each partition that has records waiting to be taken.
+
+    When a reply lands just before one is sent, the busiest partition is thus left unread until the
+    broker gives up waiting on the others, half a second later.
+    """
+    fetcher = consumer._fetcher
+    send_fetches = fetcher._send_fetches_async
+
+    async def send_if_drained() -> Any:
+        waiting = fetcher._completed_fetches or fetcher._next_partition_records
+        return [] if waiting else await send_fetches()
+
+    fetcher._send_fetches_async = send_if_drained
+
+
 def unpack_safely(consumer: Any) -> None:
-    """From now on the consumer drops keys and headers, and `as_record` reads what it yields."""
+    """From now on the consumer drops keys and headers, and `as_record` reads what it yields.
+
+    The client unpacks a batch whole, and a megabyte of zstd can hold many gigabytes. It also raises
+    at every attempt to read past a damaged batch, or past a header name that is not UTF-8.
+    """
     consumer._fetcher.PartitionRecords = lambda offset, partition, batches, **options: (
         Fetcher.PartitionRecords(offset, partition, _Batches(batches), **options)
     )
