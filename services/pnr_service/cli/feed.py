@@ -30,7 +30,7 @@ from pnr_service.storage import presence
 from pnr_service.storage.feeds import FeedStatus, Subscription, list_feeds
 
 if TYPE_CHECKING:
-    from pnr_service.ingest.feeds.poller import PollResult
+    from pnr_service.ingest.feeds.visit import PollResult
 
 _NO_FEEDS = "There are no feeds yet. `pnr feed add TOPIC URL` adds one."
 
@@ -224,8 +224,7 @@ def _outcome(result: "PollResult") -> str:
 
 def _print_feeds(found: list[FeedStatus], style: Format, topic: str | None = None) -> None:
     if style == "jsonl":
-        for status in found:
-            print_json(_fields(status))
+        print_json(*map(_fields, found))
         return
     rows = sorted(
         (each.topic, status.title or "-", status.url, _options(each, status), _state(status))

@@ -19,8 +19,9 @@ from pnr_service.model.messages import Period, Summary, SummarySentence
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?= )")
 
 
-def print_json(value: object) -> None:
-    click.echo(inert_json(msgspec.json.encode(value).decode()))
+def print_json(*values: object) -> None:
+    for value in values:
+        click.echo(inert_json(msgspec.json.encode(value).decode()))
 
 
 def markdown(text: str) -> str:

@@ -44,8 +44,7 @@ def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> N
     )
     if output_format == "jsonl":
         note(totals)
-        for topic in topics:
-            print_json(topic)
+        print_json(*topics)
     else:
         click.echo(totals + "\n")
         if topics:

@@ -12,9 +12,11 @@ from contextlib import contextmanager
 
 import click
 
+from pnr_service.model import wording
 from pnr_service.model.dates import format_instant
 
 REJECTED_EXIT = 3
+counted = wording.count
 
 # Control characters, and the overrides that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -41,10 +43,6 @@ def warn(message: str) -> None:
 
 def fail(message: str) -> None:
     click.echo(click.style("error: ", fg="red") + plain(message), err=True)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 @contextmanager

@@ -113,8 +113,7 @@ def list_topics(backend: Backend, output_format: Format) -> None:
     if not found:
         note("There are no topics yet. `pnr topic set` makes one, as does reading a document.")
     elif output_format == "jsonl":
-        for settings in found:
-            print_json(settings)
+        print_json(*found)
     else:
         columns = ("topic", *_LISTED)
         rows = ([_shown(settings[name]) for name in columns] for settings in found)
@@ -147,8 +146,7 @@ def export(backend: Backend, names: Sequence[str]) -> None:
     """
     transaction = Transaction(backend.store)
     chosen = [headers.require_topic(transaction, name) for name in names]
-    for settings in _settings(backend, chosen or headers.list_topics(backend.store)):
-        print_json(settings)
+    print_json(*_settings(backend, chosen or headers.list_topics(backend.store)))
 
 
 @topic.command("import")

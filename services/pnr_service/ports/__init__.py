@@ -21,27 +21,6 @@ from pnr_service.ports.log import (
 )
 from pnr_service.ports.store import Change, Key, Store, fields_by_space, keys_in
 
-__all__ = [
-    "POLL_BYTES",
-    "POLL_RECORDS",
-    "Backend",
-    "Change",
-    "Fetch",
-    "Key",
-    "Locate",
-    "Log",
-    "Message",
-    "Partition",
-    "Reader",
-    "Record",
-    "Span",
-    "Store",
-    "StreamFilter",
-    "Streams",
-    "fields_by_space",
-    "keys_in",
-]
-
 
 class Backend(NamedTuple):
     """A log and a store that belong together. Both may be used from several threads."""

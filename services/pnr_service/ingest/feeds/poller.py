@@ -15,8 +15,6 @@ from pnr_service.ports import Backend, Store
 from pnr_service.storage.feeds import FEEDS, Feed, read_revision, status_of
 from pnr_service.storage.leases import Lease, LeaseLostError
 
-__all__ = ["PollResult", "Poller", "log_result"]
-
 log = logging.getLogger(__name__)
 
 # Catches what other pollers have changed. Subscriptions are noticed at once, by the revision.

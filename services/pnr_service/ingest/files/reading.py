@@ -11,21 +11,12 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.json_records import read_json_lines, read_json_values
 from pnr_service.ingest.files.kinds import HEAD_BYTES, Kind, tell_kind
-from pnr_service.ingest.files.records import (
-    DEFAULT_ENCODING,
-    DOCUMENT_TOO_LARGE,
-    Incoming,
-    Parsed,
-    Source,
-)
+from pnr_service.ingest.files.records import DEFAULT_ENCODING, DOCUMENT_TOO_LARGE, Parsed, Source
 from pnr_service.ingest.files.tables import NO_HEADER, find_header, read_table
 from pnr_service.model.documents import MAX_BODY_BYTES, MAX_DOCUMENT_BYTES
-from pnr_service.model.messages import Rejection
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
-
-__all__ = ["Incoming", "read_files", "read_stream"]
 
 STANDARD_INPUT = "-"
 _BUFFER_BYTES = 2**18
@@ -33,7 +24,7 @@ _BUFFER_BYTES = 2**18
 
 def read_files(
     paths: Sequence[str], topic: str | None, *, encoding: str = DEFAULT_ENCODING
-) -> Iterator[Incoming | Rejection]:
+) -> Iterator[Parsed]:
     """Every record, in file order. `topic` stands in for a missing one.
 
     A path that does not exist raises `BadInputError` at once. Nothing else stops the reading.

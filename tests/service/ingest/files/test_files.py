@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pnr_service.errors import BadInputError
-from pnr_service.ingest.files.reading import Incoming, read_files, read_stream
-from pnr_service.ingest.files.records import Source
+from pnr_service.ingest.files.reading import read_files, read_stream
+from pnr_service.ingest.files.records import Incoming, Source
 from pnr_service.model.documents import decode_document
 from tests.service.website import ARTICLE, article_page
 
