@@ -1,7 +1,8 @@
 """Real Kafka and Redis servers for tests and benchmarks.
 
 Most tests take the `servers` fixture and keep apart by a unique prefix. One that kills, restarts
-or secures a server makes a `Stack` of its own.
+or secures a server makes a `Stack` of its own. With TEST_SERVERS=none, a test is skipped as soon
+as it asks for a server or a browser.
 """
 
 import os
@@ -33,8 +34,14 @@ def unique_prefix():
     return f"test-{uuid.uuid4().hex[:12]}"
 
 
+def skip_without_servers():
+    if os.environ.get("TEST_SERVERS") == "none":
+        pytest.skip("TEST_SERVERS=none")
+
+
 def require(program):
     """The path of kcat or chromium. If missing, CI fails and other runs skip."""
+    skip_without_servers()
     if found := programs.find(program):
         return str(found)
     stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
@@ -42,17 +49,32 @@ def require(program):
 
 
 @contextmanager
+def folder_for_the_run():
+    """Names, for all the processes of a run, the stack that the first to need it starts."""
+    with tempfile.TemporaryDirectory(prefix="pnr-stack-") as folder:
+        os.environ["TEST_RUN_STACK"] = folder
+        try:
+            yield
+        finally:
+            if Layout.load(Path(folder)):
+                Stack(folder).kill()
+
+
+@contextmanager
 def shared_servers():
-    """Containers where a Docker engine answers, unless TEST_SERVERS=stack; else a `Stack`."""
-    if os.environ.get("TEST_SERVERS") != "stack":
+    """The stack in TEST_STACK, else containers where a Docker engine answers, else the run's."""
+    skip_without_servers()
+    kept = os.environ.get("TEST_STACK")
+    if not kept and os.environ.get("TEST_SERVERS") != "stack":
         from tests import containers  # Slow to import, and benchmarks never need it.
 
         if containers.engine_answers():
             with containers.kafka() as kafka, containers.redis() as redis:
                 yield Servers(kafka, redis)
             return
-    with Stack() as stack:
-        yield Servers(stack.kafka, stack.redis)
+    stack = Stack(kept or os.environ["TEST_RUN_STACK"])
+    stack.start()
+    yield Servers(stack.kafka, stack.redis)
 
 
 class Stack:
@@ -70,6 +92,7 @@ class Stack:
     username = USERNAME
 
     def __init__(self, folder=None, *, only=None, secure=False):
+        skip_without_servers()
         self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="pnr-stack-")
         self.folder = Path(folder or self._temporary.name).resolve()
         self._only = only

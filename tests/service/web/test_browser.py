@@ -26,9 +26,10 @@ TOKEN = "a-long-enough-test-token"
 
 @pytest.fixture(scope="module")
 def browser():
+    chromium = require("chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require("chromium"), args=FLAGS)
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture
