@@ -61,6 +61,8 @@ def measure_articles(folder, scorer):
         together[method] = scores(corpus_key_paragraphs(corpus, method=method))
         alone = scores(key_paragraphs(a.text, title=a.title, method=method) for a in corpus)
         table.append([f"`{method}`", *means(together[method]), *means(alone)])
+    modelled = scores(key_paragraphs(a.text, title=a.title, model="default") for a in corpus)
+    table.insert(1, ["`context`, default model", "", "", *means(modelled)])
     print_table(["Method", "Paragraphs", "Keywords F1", "Paragraphs, alone", "F1, alone"], table)
 
     genres = defaultdict(list)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pnr_engine.meaning import Encoder
+from pnr_engine.paragraphs.by_meaning import ENCODED_PARAGRAPHS, order_by_meaning
 from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
 from pnr_engine.paragraphs.phrases import choose_phrases
 from pnr_engine.paragraphs.reading import Ranking, Reading
@@ -25,7 +27,13 @@ _JUDGED_WORDS = 150
 _PARAGRAPH_COST_WORDS = 60
 
 
-def by_context(reading: Reading, topic: Rates, elsewhere: Rates, keyword_limit: int) -> Ranking:
+def by_context(
+    reading: Reading,
+    topic: Rates,
+    elsewhere: Rates,
+    keyword_limit: int,
+    encoder: Encoder | None = None,
+) -> Ranking:
     """`topic` covers the article's own topic, and `elsewhere` all the others."""
     words = reading.analysis.terms
     positions = np.flatnonzero(is_content(words))
@@ -44,7 +52,7 @@ def by_context(reading: Reading, topic: Rates, elsewhere: Rates, keyword_limit: 
     )
     speller = Speller([reading.analysis], [words])
     keywords = choose_phrases(speller, candidates, keyword_limit, reading.language)
-    return Ranking(keywords, _cover(reading, positions, term_of, _saturated(weights)), [])
+    return Ranking(keywords, _cover(reading, positions, term_of, _saturated(weights), encoder), [])
 
 
 def _in_commonest_form(reading: Reading, positions: Indices) -> Indices:
@@ -63,7 +71,13 @@ def _saturated(weights: Weights) -> Weights:
     return weights / (1 + weights / ceiling)
 
 
-def _cover(reading: Reading, positions: Indices, term_of: Indices, weights: Weights) -> list[int]:
+def _cover(
+    reading: Reading,
+    positions: Indices,
+    term_of: Indices,
+    weights: Weights,
+    encoder: Encoder | None,
+) -> list[int]:
     """Each next paragraph adds the most weight that those before it lack, for its length."""
     bounds = reading.paragraph_of_word.searchsorted(np.arange(len(reading.paragraphs) + 1))
     starts, lengths = bounds[:-1], np.diff(bounds).clip(max=_JUDGED_WORDS)
@@ -86,4 +100,15 @@ def _cover(reading: Reading, positions: Indices, term_of: Indices, weights: Weig
         order.append(index)
         for term in terms[index]:
             unread[term] = 0.0
-    return order
+    if encoder is None:
+        return order
+    leading = order[:ENCODED_PARAGRAPHS]
+    places = order_by_meaning(
+        [reading.paragraphs[index] for index in leading],
+        [terms[index] for index in leading],
+        lengths[leading].astype(float),
+        np.array(costs, float)[leading],
+        weights,
+        encoder,
+    )
+    return [leading[place] for place in places] + order[ENCODED_PARAGRAPHS:]

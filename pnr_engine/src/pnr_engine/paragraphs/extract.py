@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pnr_engine.meaning.loading import Model, load_encoder
 from pnr_engine.options import check_language
 from pnr_engine.paragraphs.context import Rates, by_context
 from pnr_engine.paragraphs.counts import TermCounts
@@ -50,20 +51,26 @@ def key_paragraphs(
     language: str = "en",
     topic: TermCounts | None = None,
     other_topics: Sequence[TermCounts] = (),
+    model: Model = None,
 ) -> KeyParagraphs:
     """What one article is about, and the `ratio` of its paragraphs most worth reading.
 
-    With `context`, terms gain if `topic` uses them more than `other_topics` do.
+    With `context`, terms gain if `topic` uses them more than `other_topics` do, and a `model`
+    helps to choose the paragraphs.
     """
+    check_choices(ratio, method, language)
+    encoder = load_encoder(model)
     if method != "context":
+        if encoder is not None:
+            raise ValueError("only `context` takes a model")
         if topic is not None or other_topics:
             raise ValueError("only `context` takes term counts: use corpus_key_paragraphs")
         article = TopicArticle(text, title)
         return corpus_key_paragraphs([article], ratio=ratio, method=method, language=language)[0]
-    check_choices(ratio, method, language)
     reading = read(text, title, language)
     here, elsewhere = _stored_rates([topic] if topic else []), _stored_rates(other_topics)
-    return _result(reading, by_context(reading, here, elsewhere, ARTICLE_KEYWORDS), ratio)
+    ranking = by_context(reading, here, elsewhere, ARTICLE_KEYWORDS, encoder)
+    return _result(reading, ranking, ratio)
 
 
 def corpus_key_paragraphs(
