@@ -124,9 +124,10 @@ def _read_page(html: str, source: Source) -> Parsed:
 def _read_feed(stream: BinaryIO, source: Source) -> Iterator[Parsed]:
     from pnr_service.ingest.files.syndication import parse_feed
 
-    charset = None if source.encoding == DEFAULT_ENCODING else source.encoding
+    data = stream.read(MAX_BODY_BYTES + 1)
+    is_named = source.encoding != DEFAULT_ENCODING and len(data) <= MAX_BODY_BYTES
     try:
-        feed = parse_feed(stream.read(MAX_BODY_BYTES + 1), charset=charset)
+        feed = parse_feed(data.decode(source.encoding, "replace") if is_named else data)
     except BadInputError as error:
         yield source.refuse(str(error))
     else:
