@@ -16,6 +16,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 _SETTING_NAMES: set[str] = set()
 
 
+class Names(click.types.StringParamType):
+    """For a repeatable setting. Names have spaces, so in its variable commas part them."""
+
+    envvar_list_splitter = ","
+
+
 def setting(flag: str, *names: str, **options: Any) -> Callable[[F], F]:
     """A flag such as --max-documents that PNR_MAX_DOCUMENTS or pnr.toml may also give."""
     name = flag.partition("/")[0].removeprefix("--").replace("-", "_")
@@ -64,14 +70,16 @@ def file_defaults(program: click.Command) -> dict[str, Any]:
     table = {name.lower().replace("-", "_"): value for name, value in table.items()}
     if unknown := table.keys() - _SETTING_NAMES:
         raise BadInputError(f"{path} has an unknown setting: {min(unknown)}")
-    return _defaults(program, {f"PNR_{name.upper()}": _text(one) for name, one in table.items()})
+    return _defaults(program, {f"PNR_{name.upper()}": one for name, one in table.items()})
 
 
-def _defaults(command: click.Command, by_variable: dict[Any, str]) -> dict[Any, Any]:
+def _defaults(command: click.Command, by_variable: dict[Any, object]) -> dict[Any, Any]:
     if isinstance(command, click.Group):
         return {name: _defaults(one, by_variable) for name, one in command.commands.items()}
-    return {p.name: by_variable[p.envvar] for p in command.params if p.envvar in by_variable}
+    given = (one for one in command.params if one.envvar in by_variable)
+    return {one.name: _as_typed(by_variable[one.envvar], one.multiple) for one in given}
 
 
-def _text(value: object) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+def _as_typed(value: object, is_repeatable: bool) -> str | list[str]:
+    parts = list(map(str, value if isinstance(value, list) else [value]))
+    return parts if is_repeatable else ",".join(parts)

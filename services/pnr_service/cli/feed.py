@@ -25,6 +25,7 @@ from pnr_service.cli.terminal import (
 from pnr_service.errors import BadInputError, NotFoundError, PnrError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
+from pnr_service.model.wording import matched
 from pnr_service.ports import Backend
 from pnr_service.storage import presence
 from pnr_service.storage.feeds import FeedStatus, Subscription, list_feeds
@@ -41,8 +42,8 @@ allow_private_flag = setting(
 _feed_options = combined(
     click.option(
         "--match",
-        metavar="WORDS",
-        help="Only entries with all these words. Commas separate alternatives.",
+        metavar="EXPR",
+        help='Only entries that match, as in: "Orrin Ferries" (court OR fine) -Ashby',
     ),
     click.option("--full-text", is_flag=True, help="Fetch the article behind each entry."),
     click.option("--backfill", is_flag=True, help="Start with all entries, not the last day's."),
@@ -245,6 +246,7 @@ def _fields(status: FeedStatus) -> dict[str, object]:
 def _options(subscription: Subscription, status: FeedStatus) -> str:
     options = [
         subscription.match and f'match "{subscription.match}"',
+        any(counts := (subscription.matched, subscription.filtered)) and matched(*counts),
         subscription.full_text and "full text",
         status.allow_private and "private",
     ]

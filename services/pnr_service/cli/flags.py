@@ -8,7 +8,7 @@ from typing import Any, Literal
 import click
 
 from pnr_engine.options import METHODS
-from pnr_service.cli.config import combined, setting
+from pnr_service.cli.config import Names, combined, setting
 from pnr_service.model.settings import SETTING_NAMES, Settings
 
 Format = Literal["text", "jsonl", "markdown"]
@@ -51,6 +51,8 @@ _SETTING_HELP = {
     "retain": ("LENGTH", "How long summaries and documents are kept."),
     "model": ("NAME", "For meaning: none, default, a Hugging Face name or a folder."),
     "strict": ("", "Print only sentences that bear on the query."),
+    "match": ("EXPR", "Take only documents that match, as in: BP -Hayward. '' clears it."),
+    "ignore_source": ("NAME", "Leave out this outlet or site. Repeatable. '' clears the list."),
 }
 
 
@@ -60,7 +62,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def collected(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in SETTING_NAMES}
-        changes = {name: value for name, value in given.items() if value is not None}
+        changes = {name: value for name, value in given.items() if value not in (None, ())}
         # The topic may have a query already.
         Settings(query="any").changed(changes)
         command(changes=changes, **arguments)
@@ -83,5 +85,9 @@ def _setting_flag(name: str) -> Callable[[Any], Any]:
         meaning += f"  [default: {default}]"
     if not metavar:
         return setting(f"--{name}/--no-{name}", default=None, help=meaning)
+    if name == "ignore_source":
+        return setting(
+            "--ignore-source", type=Names(), multiple=True, metavar=metavar, help=meaning
+        )
     kind = model_name if name == "model" else int if metavar == "N" else str
     return setting(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=meaning)

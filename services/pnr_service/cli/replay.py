@@ -13,6 +13,7 @@ from pnr_service.cli.serve import address_flags, serve_demo
 from pnr_service.cli.terminal import REJECTED_EXIT, note, progress, warn
 from pnr_service.model.messages import Rejection
 from pnr_service.model.settings import Settings
+from pnr_service.model.wording import matched
 from pnr_service.storage.headers import list_topics
 
 
@@ -47,6 +48,8 @@ def replay(
     for summary in summaries:
         print_summary(summary, output_format)
     for one in topics:
+        if one.settings.filter:
+            note(f"{one.name}: {matched(one.matched, one.filtered)}")
         if warning := query_warning(one):
             warn(f"{one.name}: {warning}")
     if rejections:

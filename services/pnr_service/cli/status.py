@@ -23,6 +23,7 @@ _COLUMNS = (
     "last summary",
     "lag",
     "rejected",
+    "filter",
 )
 
 
@@ -72,4 +73,5 @@ def _row(topic: "TopicStatus") -> list[object]:
         f"{last.batch}: {last.status.replace('_', ' ')} ({solver})" if last else "-",
         topic.lag,
         topic.rejections,
+        ", then ".join(topic.filter_counts) or "-",
     ]

@@ -222,6 +222,8 @@ def _settings(backend: Backend, chosen: Sequence["Topic"]) -> list[dict[str, Any
 
 
 def _shown(value: object) -> object:
+    if isinstance(value, tuple):
+        return "; ".join(value) or "-"
     return "-" if value is None else value
 
 

@@ -11,6 +11,7 @@ import msgspec
 
 from pnr_engine.options import HUB_NAME, Options
 from pnr_service.errors import BadInputError
+from pnr_service.model.matching.syntax import MalformedError, parse
 
 DAY_SECONDS = 86_400
 MAX_QUERY_CHARACTERS = 2000
@@ -19,6 +20,8 @@ _DURATION = re.compile(
     r"(\d{1,9}(?:\.\d{1,3})?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)"
 )
 MAX_MODEL_CHARACTERS = 1000
+MAX_IGNORED_SOURCES = 200
+MAX_SOURCE_CHARACTERS = 200
 _SWITCH = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(
     ("false", "off", "no", ""), False
 )
@@ -38,6 +41,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     retain: str = "90d"
     model: str = "none"
     strict: bool = False
+    match: str | None = None
+    ignore_source: tuple[str, ...] = ()
 
     @property
     def window_seconds(self) -> int:
@@ -58,6 +63,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def has_model_folder(self) -> bool:
         return PurePath(self.model).is_absolute()
+
+    @property
+    def filter(self) -> tuple[str, ...] | None:
+        """All that decides which documents are taken, or None if all are."""
+        if not (self.match or self.ignore_source):
+            return None
+        return (self.match or "", self.language, *sorted(self.ignore_source))
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """These settings with some replaced, checked as a whole. An empty query clears it."""
@@ -91,6 +103,8 @@ def duration_seconds(text: str) -> float:
 
 
 def _tidy(name: str, value: object) -> object:
+    if name == "ignore_source":
+        return _source_names(value)
     if not isinstance(value, str):
         return "none" if name == "model" and value is None else value
     if name == "model":
@@ -98,9 +112,20 @@ def _tidy(name: str, value: object) -> object:
         return model.lower() if model.lower() in ("none", "default") else model
     if name == "strict":
         return _SWITCH.get(value.strip().lower(), value)
+    if name == "match":
+        # Not respaced, so that an error's place is the place in what was typed.
+        return value.strip() or None
     if name == "query":
         return " ".join(value.split()) or None
     return value.strip() if name == "timezone" else value.strip().lower()
+
+
+def _source_names(value: object) -> object:
+    """From a list, or from text with a name on each line."""
+    names = value.splitlines() if isinstance(value, str) else [] if value is None else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return names
+    return list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
 
 
 def _check(settings: Settings) -> None:
@@ -115,6 +140,7 @@ def _check(settings: Settings) -> None:
             "give a query, or switch strict off"
         )
     _check_model(settings)
+    _check_filter(settings)
     for name in ("window", "idle", "retain"):
         try:
             duration_seconds(getattr(settings, name))
@@ -142,6 +168,20 @@ def _check_model(settings: Settings) -> None:
         raise BadInputError(
             f"unknown model {model!r}; give none, default, a Hugging Face name (OWNER/NAME), "
             "or a folder's full path"
+        )
+
+
+def _check_filter(settings: Settings) -> None:
+    if settings.match:
+        try:
+            parse(settings.match)
+        except MalformedError as error:
+            raise BadInputError(f"match: {error}") from None
+    if len(settings.ignore_source) > MAX_IGNORED_SOURCES:
+        raise BadInputError(f"the ignored sources are over the limit of {MAX_IGNORED_SOURCES}")
+    if any(len(name) > MAX_SOURCE_CHARACTERS for name in settings.ignore_source):
+        raise BadInputError(
+            f"an ignored source is over the limit of {MAX_SOURCE_CHARACTERS} characters"
         )
 
 

@@ -12,6 +12,10 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def matched(taken: int, filtered: int, what: str = "") -> str:
+    return f"{taken:,} of {taken + filtered:,} {what}{' ' if what else ''}matched"
+
+
 def seconds_of(instant: str | float) -> float:
     return datetime.fromisoformat(instant).timestamp() if isinstance(instant, str) else instant
 

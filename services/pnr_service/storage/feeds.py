@@ -30,6 +30,9 @@ class Subscription(msgspec.Struct, frozen=True, kw_only=True):
     backfill: bool = False
     # False until a first poll has succeeded.
     started: bool = False
+    # The entries that `match` has let in and kept out.
+    matched: int = 0
+    filtered: int = 0
 
 
 class Feed(Leased, frozen=True, kw_only=True):
@@ -115,8 +118,11 @@ def subscribe(transaction: Transaction, wanted: Feed, *, keep_interval: bool = T
         earlier = subscriptions.get(subscription.topic)
         # Another filter or a backfill must look at the entries afresh.
         goes_on = earlier and earlier.match == subscription.match and not subscription.backfill
-        started = bool(goes_on and earlier and earlier.started)
-        subscriptions[subscription.topic] = replace(subscription, started=started)
+        subscriptions[subscription.topic] = (
+            replace(earlier, full_text=subscription.full_text, backfill=False)
+            if earlier and goes_on
+            else replace(subscription, started=False)
+        )
     feed = replace(
         stored,
         subscriptions=tuple(subscriptions.values()),

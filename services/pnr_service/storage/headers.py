@@ -70,6 +70,10 @@ def change_settings(transaction: Transaction, name: str, changes: Mapping[str, o
     if (old.query, old.language) != (new.query, new.language):
         topic = replace(topic, query_mentioned=None)
     topic = replace(topic, settings=new, progress=progress)
+    if old.filter and old.filter != new.filter:
+        topic = replace(topic, matched=0, filtered=0)
+        for key in TopicKeys(topic.name).filtered():
+            transaction.delete(key)
     save_topic(transaction, topic)
     return topic
 

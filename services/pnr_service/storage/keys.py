@@ -60,6 +60,9 @@ class TopicKeys:
     def held(self, number: int) -> Key:
         return Key(self.space, b"h:%d" % number)
 
+    def filtered(self) -> list[Key]:
+        return [Key(self.space, b"f:%d" % part) for part in range(32)]
+
     def batch(self, batch: int) -> Key:
         return Key(self.space, b"b:%d" % batch)
 

@@ -75,6 +75,9 @@ class Topic(msgspec.Struct, frozen=True, kw_only=True):
     hold: Hold | None = None
     # Whether any document has had a word of the query. None until a close has looked.
     query_mentioned: bool | None = None
+    # The documents that its filter let in and kept out, since the filter last changed.
+    matched: int = 0
+    filtered: int = 0
 
     @property
     def retained_batches(self) -> range:

@@ -10,6 +10,7 @@ from pnr_service.model import rules
 from pnr_service.model.composing import Citation
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import Document, content_hash
+from pnr_service.model.filters import is_wanted
 from pnr_service.model.identity import (
     SUPERSEDED_SECONDS,
     Version,
@@ -24,9 +25,10 @@ from pnr_service.storage.records import Body, StoredDocument, Topic, compress
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.closing import Closed, close_batch
 from pnr_service.topics.encoders import EncoderOf
+from pnr_service.topics.filtering import count_filtered
 from pnr_service.topics.versions import brought_up_to_date
 
-Outcome = Literal["new", "copy", "revision", "ignored"]
+Outcome = Literal["new", "copy", "revision", "ignored", "filtered"]
 
 
 class Arrival:
@@ -72,6 +74,9 @@ def admit(
     versions = transaction.get(arrival.versions_key, list[Version]) or []
     if is_redelivery(versions, arrival.content):
         return Admitted(topic, "ignored", [])
+    if not is_wanted(document, settings):
+        counted = count_filtered(transaction, topic, arrival.versions_key.field + arrival.content)
+        return Admitted(counted, "ignored" if counted is topic else "filtered", [])
     placement = rules.place(topic.progress, settings, document.published, arrival.time)
     analysis = arrival.analysis(settings.language)
     contents = TopicContents(transaction, topic.name, settings.language)
@@ -124,7 +129,8 @@ def admit(
         transaction.write(contents.keys.body(number), compress(body))
         contents.save_vectors(number, analysis)
 
-    topic = replace(topic, progress=progress, partition=arrival.partition)
+    matched = topic.matched + bool(settings.filter)
+    topic = replace(topic, progress=progress, partition=arrival.partition, matched=matched)
     if progress.open and rules.is_full(progress.open, settings):
         closes.append(close_batch(transaction, topic, "count", encoder))
         topic = closes[-1].topic

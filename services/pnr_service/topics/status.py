@@ -1,18 +1,19 @@
 """How the service and each of its topics are doing."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
 from pnr_service.errors import UnavailableError
-from pnr_service.model import rules
+from pnr_service.model import rules, wording
 from pnr_service.model.composing import period
 from pnr_service.model.dates import format_instant
 from pnr_service.model.messages import ClosedBy, Period, Status
 from pnr_service.model.settings import DAY_SECONDS, Settings
 from pnr_service.ports import Backend, Log, Partition, StreamFilter
 from pnr_service.storage import positions, presence
+from pnr_service.storage.feeds import FeedStatus, Subscription, list_feeds
 from pnr_service.storage.headers import list_topics
 from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Batch, Topic
@@ -50,6 +51,20 @@ class TopicStatus(msgspec.Struct, frozen=True):
     # The documents that wait with it, in no batch yet.
     held: int
     warnings: list[str]
+    # The documents that its filter let in and kept out, since the filter last changed.
+    matched: int
+    filtered: int
+    # The same of entries, over those of its feeds that have a match of their own.
+    entries_matched: int
+    entries_filtered: int
+
+    @property
+    def filter_counts(self) -> list[str]:
+        counts = (
+            (self.entries_matched, self.entries_filtered, "feed entries"),
+            (self.matched, self.filtered, ""),
+        )
+        return [wording.matched(*one) for one in counts if any(one[:2])]
 
 
 class ServiceStatus(msgspec.Struct, frozen=True):
@@ -64,8 +79,9 @@ def service_status(backend: Backend, now: float) -> ServiceStatus:
     workers = presence.live_workers(store, now)
     lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
     rejections = rejection_counts(store)
+    subscribed = subscriptions_by_topic(list_feeds(store))
     topics = [
-        topic_status(placed(backend.log, topic, lag), lag, rejections)
+        topic_status(placed(backend.log, topic, lag), lag, rejections, subscribed)
         for topic in list_topics(store)
     ]
     return ServiceStatus(len(workers), sum(lag.values()), sum(rejections.values()), topics)
@@ -82,9 +98,21 @@ def placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
     )
 
 
+def subscriptions_by_topic(feeds: Iterable[FeedStatus]) -> dict[str, list[Subscription]]:
+    by_topic: dict[str, list[Subscription]] = {}
+    for feed in feeds:
+        for subscription in feed.subscriptions:
+            by_topic.setdefault(subscription.topic, []).append(subscription)
+    return by_topic
+
+
 def topic_status(
-    topic: Topic, lag: Mapping[Partition, int], rejections: Mapping[str, int]
+    topic: Topic,
+    lag: Mapping[Partition, int],
+    rejections: Mapping[str, int],
+    subscribed: Mapping[str, Sequence[Subscription]],
 ) -> TopicStatus:
+    subscriptions = subscribed.get(topic.name, ())
     return TopicStatus(
         topic=topic.name,
         settings=topic.settings,
@@ -96,6 +124,10 @@ def topic_status(
         waits_for_model=topic.hold is not None,
         held=len(topic.hold.queue) if topic.hold else 0,
         warnings=list(filter(None, [hold_warning(topic), query_warning(topic)])),
+        matched=topic.matched,
+        filtered=topic.filtered,
+        entries_matched=sum(one.matched for one in subscriptions),
+        entries_filtered=sum(one.filtered for one in subscriptions),
     )
 
 

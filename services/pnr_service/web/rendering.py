@@ -38,6 +38,7 @@ TEMPLATES.globals.update(
     document_link=links.document_link,
     with_query=links.with_query,
     source_name=wording.source_name,
+    matched=wording.matched,
     differences=marking.differences,
 )
 TEMPLATES.filters.update(

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import xxhash
 
-from pnr_engine.text import stem, tokenise
-from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.records import Incoming, Parsed
 from pnr_service.model.documents import Document, content_hash
+from pnr_service.model.filters import feed_matcher
 from pnr_service.model.messages import Rejection
 from pnr_service.model.rules import Progress, retention_cutoff
 from pnr_service.model.settings import DAY_SECONDS, Settings
@@ -19,7 +18,6 @@ from pnr_service.storage.feeds import Subscription
 FIRST_POLL_SECONDS = DAY_SECONDS
 # Beyond those in the feed now: entries drop out and come back, and caches serve old copies.
 REMEMBERED_PAST_ENTRIES = 1000
-MAX_MATCH_CHARACTERS = 1000
 _MARK_BYTES = 8
 
 
@@ -28,28 +26,9 @@ class FreshEntries(NamedTuple):
     rejections: list[Rejection]
     # What to remember, once both are published.
     seen: bytes
-
-
-class Matcher:
-    """Commas separate alternatives. One of them must have all its words in the entry."""
-
-    def __init__(self, words: str, language: str = "en") -> None:
-        if len(words) > MAX_MATCH_CHARACTERS:
-            raise BadInputError(f"match is over the limit of {MAX_MATCH_CHARACTERS:,} characters")
-        self._language = language
-        parts = words.replace("，", ",").replace("、", ",").split(",")
-        self._alternatives = [stems for part in parts if (stems := self._stems(part))]
-        if not self._alternatives:
-            raise BadInputError("match needs at least one word")
-
-    def matches(self, document: Document) -> bool:
-        text = f"{document.title}\n{document.text}"
-        # Han words are indexed in pairs, so a word of one character is sought among all of them.
-        found = self._stems(text) | {each for each in set(text) if "\u3040" <= each <= "\u9fff"}
-        return any(stems <= found for stems in self._alternatives)
-
-    def _stems(self, text: str) -> set[str]:
-        return {stem(word, self._language) for word in set(tokenise(text))}
+    # How many new entries the match let in and kept out.
+    matched: int = 0
+    filtered: int = 0
 
 
 def fresh_entries(
@@ -79,9 +58,11 @@ def fresh_entries(
     # Feeds list the newest first, which settles the order of entries with one date or none.
     fresh.reverse()
     fresh.sort(key=_date)
-    wanted = fresh
+    wanted, counts = fresh, (0, 0)
     if subscription.match:
-        wanted = list(filter(Matcher(subscription.match, settings.language).matches, fresh))
+        matcher = feed_matcher(subscription.match, settings.language)
+        wanted = [each for each in fresh if matcher.matches_article(each.title, each.text)]
+        counts = len(wanted), len(fresh) - len(wanted)
     cutoff = retention_cutoff(progress, settings) if progress else -math.inf
     wanted = [document for document in wanted if _date(document) >= cutoff]
     if not subscription.started and not subscription.backfill:
@@ -92,7 +73,8 @@ def fresh_entries(
         present |= dict.fromkeys(map(_passed_mark, old))
 
     past = [mark for mark in earlier if mark in known and mark not in present]
-    return FreshEntries(wanted, rejections, b"".join([*present, *past[:REMEMBERED_PAST_ENTRIES]]))
+    remembered = b"".join([*present, *past[:REMEMBERED_PAST_ENTRIES]])
+    return FreshEntries(wanted, rejections, remembered, *counts)
 
 
 def _first_poll(oldest_first: list[Document], settings: Settings, now: float) -> list[Document]:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from pnr_service.errors import BadInputError, NotFoundError
 from pnr_service.ingest.feeds.fetching import fetch_feed
-from pnr_service.ingest.feeds.fresh_entries import Matcher
 from pnr_service.ingest.files.syndication import MAX_TITLE_CHARACTERS
 from pnr_service.model.documents import check_topic_name
+from pnr_service.model.matching.syntax import parse
 from pnr_service.model.settings import DAY_SECONDS, duration_seconds
 from pnr_service.net.client import FetchError, WebClient, check_url
 from pnr_service.ports import Store
@@ -40,7 +40,7 @@ class FeedOptions(NamedTuple):
     def checked(self) -> "FeedOptions":
         match = " ".join((self.match or "").encode(errors="replace").decode().split()) or None
         if match:
-            Matcher(match)
+            parse(match)
         longest_seconds = _LONGEST_INTERVAL_DAYS * DAY_SECONDS
         if self.every and not 1 <= duration_seconds(self.every) <= longest_seconds:
             raise BadInputError(f"every must be between 1s and {_LONGEST_INTERVAL_DAYS}d")

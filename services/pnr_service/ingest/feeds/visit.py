@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import random
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -77,7 +78,7 @@ class Visit:
         documents, rejections = self._publish(by_subscription)
         seen = {subscription.topic: fresh.seen for subscription, fresh in by_subscription.items()}
         feed = self._lease.update(
-            lambda feed: after_success(feed, fetched, set(by_subscription), self._clock()),
+            lambda feed: after_success(feed, fetched, by_subscription, self._clock()),
             lambda transaction, feed: feeds.save_seen(transaction, feed, seen),
         )
         outcome: Literal["read", "unchanged"] = "read" if fetched.feed else "unchanged"
@@ -129,10 +130,11 @@ class Visit:
         return documents, rejections
 
 
-def after_success(feed: Feed, fetched: Fetched, served: set[Subscription], now: float) -> Feed:
+def after_success(
+    feed: Feed, fetched: Fetched, served: Mapping[Subscription, FreshEntries], now: float
+) -> Feed:
     subscriptions = tuple(
-        replace(each, started=True, backfill=False) if each in served else each
-        for each in feed.subscriptions
+        _after_poll(each, served[each]) if each in served else each for each in feed.subscriptions
     )
     # One that was added or changed during the poll still awaits its first.
     is_complete = all(each.started for each in subscriptions)
@@ -146,6 +148,11 @@ def after_success(feed: Feed, fetched: Fetched, served: set[Subscription], now: 
         last_attempt=now,
         next_poll=now + _jittered(feed.interval_seconds) if is_complete else now,
     )
+
+
+def _after_poll(subscription: Subscription, fresh: FreshEntries) -> Subscription:
+    matched, filtered = subscription.matched + fresh.matched, subscription.filtered + fresh.filtered
+    return replace(subscription, started=True, backfill=False, matched=matched, filtered=filtered)
 
 
 def after_failure(feed: Feed, error: FetchError, now: float) -> Feed:

@@ -139,7 +139,11 @@ def _settings(
     secret: str | None = None,
 ) -> Response:
     topic, webhook = header(service, name), WEBHOOKS.read(service.store, name)
-    stored = asdict(topic.settings)
+    stored = asdict(topic.settings) | {"ignore_source": "\n".join(topic.settings.ignore_source)}
+    # The topic's form and the feed's each have a field `match`.
+    typed, filter_form = dict(typed or {}), {"match": stored.pop("match")}
+    if "settings" in (errors or {}) and "match" in typed:
+        filter_form["match"] = typed.pop("match")
     if webhook:
         shown = webhook.target.shown()
         stored |= {"webhook_url": shown.url, "webhook_format": shown.format}
@@ -149,7 +153,8 @@ def _settings(
         "settings.html",
         400 if errors else 200,
         topic=topic,
-        form=stored | {**(typed or {})},
+        form=stored | typed,
+        filter_form=filter_form,
         errors=errors or {},
         feeds=list_feeds(service.store, name),
         webhook=webhook,

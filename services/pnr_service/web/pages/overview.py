@@ -13,7 +13,13 @@ from pnr_service.storage.publishing import rejection_counts
 from pnr_service.storage.records import Topic
 from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
-from pnr_service.topics.status import TopicStatus, placed, topic_status, watched_streams
+from pnr_service.topics.status import (
+    TopicStatus,
+    placed,
+    subscriptions_by_topic,
+    topic_status,
+    watched_streams,
+)
 from pnr_service.web.pages import charts
 
 TOPICS_PER_PAGE = 24
@@ -80,7 +86,7 @@ def overview(backend: Backend, now: float, words: str, troubled_only: bool, page
     pages = max(1, math.ceil(len(matches) / TOPICS_PER_PAGE))
     page = min(page, pages)
     shown = matches[(page - 1) * TOPICS_PER_PAGE :][:TOPICS_PER_PAGE]
-    cards = _cards(backend, shown, lag, trouble.rejections)
+    cards = _cards(backend, shown, lag, trouble.rejections, feeds)
     return Overview(totals, trouble, len(matches), page, pages, cards)
 
 
@@ -105,8 +111,13 @@ def _staleness(topic: Topic) -> float:
 
 
 def _cards(
-    backend: Backend, shown: list[Topic], lag: dict[Partition, int], rejections: dict[str, int]
+    backend: Backend,
+    shown: list[Topic],
+    lag: dict[Partition, int],
+    rejections: dict[str, int],
+    feeds: list[FeedStatus],
 ) -> list[Card]:
+    subscribed = subscriptions_by_topic(feeds)
     recent = list(
         zip(shown, history.recent_batches(backend.store, shown, _CHART_BATCHES), strict=True)
     )
@@ -119,7 +130,7 @@ def _cards(
     updates = history.summaries_at(backend.store, latest)
     return [
         Card(
-            topic_status(placed(backend.log, topic, lag), lag, rejections),
+            topic_status(placed(backend.log, topic, lag), lag, rejections, subscribed),
             updates.get(topic.name),
             charts.activity(batches),
         )

@@ -24,7 +24,7 @@ from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import source_article
 from pnr_service.topics.preview import preview_open_batch
-from pnr_service.topics.status import topic_status
+from pnr_service.topics.status import subscriptions_by_topic, topic_status
 from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
 from pnr_service.web.events import format_cursor
 from pnr_service.web.marking import Marker
@@ -64,6 +64,7 @@ def topic_page(
     cursor, store = _cursor(service), service.store
     topic = header(service, name)
     [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
+    feeds = list_feeds(store, name)
     if q:
         page = _search(service, name, topic.retained_batches, q, before)
     else:
@@ -73,14 +74,14 @@ def topic_page(
         "topic.html",
         cursor=cursor,
         topic=topic,
-        state=topic_status(topic, {}, rejection_counts(store)),
+        state=topic_status(topic, {}, rejection_counts(store), subscriptions_by_topic(feeds)),
         page=page,
         mark_found=Marker(q.split(), whole_words=False) if q else None,
         q=q,
         before=before,
         activity=charts.activity(batches),
         workers=len(live_workers(store, time.time())),
-        feeds=list_feeds(store, name),
+        feeds=feeds,
         webhook=WEBHOOKS.read(store, name),
         atom_key=service.access.atom_key(name),
     )

@@ -1,10 +1,9 @@
 import pytest
 
-from pnr_service.ingest.feeds.fresh_entries import REMEMBERED_PAST_ENTRIES, Matcher, fresh_entries
+from pnr_service.ingest.feeds.fresh_entries import REMEMBERED_PAST_ENTRIES, fresh_entries
 from pnr_service.ingest.files.records import Source
 from pnr_service.model import rules
 from pnr_service.model.dates import parse_instant
-from pnr_service.model.documents import Document
 from pnr_service.model.settings import Settings
 from pnr_service.model.windows import window_at
 from pnr_service.storage.feeds import Subscription
@@ -103,8 +102,13 @@ def test_memory_is_bounded_yet_covers_the_whole_feed_and_the_recent_past():
         ("港口", True),
         ("火", True),
         ("洪水", False),
+        ("fire -quay", False),
+        # Not well formed, but a store may hold them.
+        ('(harbour "fire', True),
+        ("flood), quay -", True),
+        ("harbour (flood", False),
     ],
 )
 def test_matching(words, expected):
-    document = Document(topic="port", id="a", title="Harbour's quay", text="Fire! 港口发生火灾")
-    assert Matcher(words).matches(document) == expected
+    found = poll([entry("a", 1, "Harbour's quay. Fire! 港口发生火灾")], match=words)
+    assert (ids(found), found.matched, found.filtered) == (["a"] * expected, expected, not expected)
