@@ -25,12 +25,12 @@ CREDIT = (
     " all-MiniLM-L6-v2."
 )
 # How sure a judge must be. Calling news a repeat loses it, and a wrong "changed from" misleads.
-SURE = {"words": 0.7, "meaning": 0.68, "revision": 0.65}
+SURE = {"words": 0.73, "meaning": 0.65, "revision": 0.6}
 # Evidence whose name begins so can only count in favour, and all else only against. Labels are few,
 # and a weight of the wrong sign would be an accident of them.
 IN_FAVOUR = ("same", "share", "running", "cosine")
 INVENTED_WEIGHT = 2.0
-INVERSE_PENALTY = 0.3
+INVERSE_PENALTY = 0.1
 
 
 def open_questions(pair, meaning):
@@ -48,7 +48,7 @@ def open_questions(pair, meaning):
         evidence = repeats.describe_repeat(difference)
         yield "words", evidence, pair.label == "repeats"
         cosine = meaning.cosine(pair.new, pair.told)
-        yield "meaning", evidence | {"cosine": cosine}, pair.label == "repeats"
+        yield "meaning", repeats.with_cosine(evidence, cosine), pair.label == "repeats"
 
 
 def fit_judge(examples, sure):

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from pnr_engine.facts import contrasts, lexicon
 from pnr_engine.facts.difference import Difference, Swap
 from pnr_engine.facts.figures import Figure, equal, kinship
+from pnr_engine.facts.grammar import Verb
 from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
 from pnr_engine.facts.statement import Statement
-from pnr_engine.facts.thesaurus import EVENTS
+from pnr_engine.facts.thesaurus import EVENTS, are_near
 from pnr_engine.facts.weights import Evidence, Judge
 
 _STATUSES = {"suspected", "confirmed"}
-_LEAP = 30  # times the former value
+_STEP, LEAP = 4, 15  # times the former value
+_DEED_REACH = 10  # tokens
 
 
 class Change(NamedTuple):
@@ -68,25 +70,43 @@ def _counts_something_else(pair: Difference, change: Change) -> bool:
         # "Nine soldiers" are some of the dead, and so are nine after two hundred.
         shrinks = 2 * figure.value < replaced.value and not is_corrected(new)
         return shrinks or figure.counted in pair.added - pair.near
+    if figure.sum and replaced.sum:
+        return False
     deeds = ({verb.term for verb in new.verbs} | EVENTS) - lexicon.COUNTING
     if figure.context & deeds & pair.added - pair.near:
         return True
     return not (figure.unit or figure.counted or replaced.counted or pair.is_slight)
 
 
+def has_another_deed(pair: Difference, change: Change) -> bool:
+    """As from "gallons spilled" to "gallons collected". A fate or a kind of sum says it already."""
+    figure, replaced = change
+    if figure.fate or (figure.sum and replaced.sum):
+        return False
+    ours, theirs = deed_of(pair.new, figure), deed_of(pair.old, replaced)
+    return bool(ours and theirs) and not are_near(ours.term, theirs.term)
+
+
+def deed_of(statement: Statement, figure: Figure) -> Verb | None:
+    """The verb nearest to a figure."""
+    verbs = [verb for verb in statement.verbs if abs(verb.at - figure.at) <= _DEED_REACH]
+    verb = min(verbs, key=lambda verb: abs(verb.at - figure.at), default=None)
+    return None if verb is None or verb.term in lexicon.COUNTING else verb
+
+
 def is_corrected(statement: Statement) -> bool:
     """Whether it says that a figure has gone down."""
-    return not lexicon.CORRECTING.isdisjoint(statement.mentioned | statement.word_set)
+    words = statement.mentioned | statement.word_set
+    return "upward" not in words and not lexicon.CORRECTING.isdisjoint(words)
 
 
 def _is_another_occasion(pair: Difference) -> bool:
     new, old = pair.new, pair.old
     if new.running and old.running:
         return False
-    years = {date for date in new.dates ^ old.dates if len(date) == 4 and date.isdigit()}
     # "Closed up" does not correct "closed down".
     turns = all(way in new.word_set ^ old.word_set for way in ("up", "down"))
-    return contrasts.has_another_date(pair) or bool(years) or turns
+    return contrasts.has_another_date(pair) or new.years != old.years or turns
 
 
 def _is_aside(pair: Difference, swap: Swap) -> bool:
@@ -124,8 +144,12 @@ def describe_change(pair: Difference, change: Change) -> Evidence:
         "running total before": old.running,
         "running totals by name": new.tally and old.tally,
         "same rate": bool(figure.rate),
+        "same kind of sum": bool(figure.sum and replaced.sum),
+        "same order of size": 1 < ratio <= _STEP,
+        "one is a forecast": figure.forecast != replaced.forecast,
+        "another deed": has_another_deed(pair, change),
         "falls": ratio < 1 and not is_corrected(new),
-        "leaps": max(ratio, 1 / ratio) > _LEAP and not replaced.vague,
+        "leaps": max(ratio, 1 / ratio) > LEAP and not replaced.vague,
         "turns vague": figure.vague and not replaced.vague,
         "a length of time or a share": figure.unit in (DAYS, "%"),
         "dates differ": contrasts.has_another_date(pair),

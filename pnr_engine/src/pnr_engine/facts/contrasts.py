@@ -3,7 +3,7 @@
 Losing news is the worst error, and the sentences that one word sets apart look the most alike.
 """
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.difference import Difference
@@ -38,8 +38,9 @@ def is_another_event(pair: Difference) -> bool:
 
 def has_another_date(pair: Difference) -> bool:
     ours, theirs = pair.new.dates - pair.old.dates, pair.old.dates - pair.new.dates
-    # A day of the week may well be the date that the other gives.
-    kinds = ({date in lexicon.WEEKDAYS for date in dates} for dates in (ours, theirs))
+    # A day of the week, or a year, may well go with the date that the other gives.
+    years = pair.new.years | pair.old.years
+    kinds = ({(d in lexicon.WEEKDAYS, d in years) for d in dates} for dates in (ours, theirs))
     return bool(ours and theirs and set.intersection(*kinds))
 
 
@@ -183,13 +184,20 @@ def says_more(pair: Difference) -> bool:
         or (pair.new_names and pair.common < _WELL_SET)
         or pair.added_names & lexicon.DISTINGUISHING
         or pair.added & (EVENTS | lexicon.UNDONE)
-        or pair.dropped & lexicon.UNDONE
+        or _drops_a_doubt(pair)
         or new.certainty < min(old.certainty, Certainty.PLANNED)
         or pair.contrary
         or is_another_event(pair)
         or _extends_a_list(pair)
         or swaps_a_small_word(pair)
     )
+
+
+def _drops_a_doubt(pair: Difference) -> bool:
+    """As from "suspected of fraud" to "fraud", unless what was doubted goes too."""
+    doubts = pair.dropped & lexicon.UNDONE
+    following = pairwise([*pair.old.order, ""])
+    return any(term in doubts and after not in pair.dropped - doubts for term, after in following)
 
 
 def _has_another_deed(pair: Difference) -> bool:

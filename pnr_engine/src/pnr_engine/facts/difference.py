@@ -32,7 +32,9 @@ class Difference:
         self.reworded: set[str] = set()
         if new.language == "en" and added:
             alike = vocabulary().alike
-            self.reworded = _linked(added - new.names, old.terms - old.names, alike)
+            # A word that both have stands for no other, or "held" would be told by "holders".
+            free = dropped.union(verb.term for verb in old.verbs) - old.names
+            self.reworded = _linked(added - new.names, free, alike)
             dropped -= _linked(dropped - old.names, self.reworded, alike)
             added -= self.reworded
             for term in added & new.negated:  # "did not approve" says no more than "rejected"
@@ -85,6 +87,12 @@ class Difference:
             for left, terms, right in _gaps(self.new.order, self.added)
             if (other := by_left.get(left) or by_right.get(right))
         ]
+
+    @cached_property
+    def longest_addition(self) -> set[str]:
+        """The longest run of added terms, which may be a clause of its own."""
+        runs = (terms for _, terms, _ in _gaps(self.new.order, self.added - self.near))
+        return max(runs, key=len, default=set())
 
     @cached_property
     def new_names(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from pnr_engine.facts import lexicon
@@ -13,20 +13,28 @@ _CONTEXT_TERMS = 3
 _REACH = 16  # tokens
 _ROUNDING = 0.05
 
-_BREAKS = frozenset(", ; ， and but while after as with including although though despite".split())  # noqa: SIM905
+_BREAKS = frozenset(
+    ", ; ， and but while when after as with including although though despite".split()
+)  # noqa: SIM905
 _HEDGES = frozenset(
     ("about", "around", "nearly", "almost", "some", "roughly", "approximately", "estimated")
 )
 _SUPERSEDED = frozenset(("from", "previously", "earlier"))
 _EXTRA = re.compile(
     r"(?:extra|further|additional|another) #|# (?:more|new|other|others|further|additional)\b"
-    r"|by # to\b"
+    r"|by # to\b|(?:rise|increase) of (?:\w+ )?#"
 )
 _RATE = re.compile(
     r"\b(?:an?|per|each|every) (hour|day|week|month|year|share|barrel|gallon|litre)\b|\bdaily"
 )
+_FAR_RATE = re.compile(r"\b(?:per|each|every) (hour|day|week|month|year)\b")
+_PERIOD = re.compile(r"\b(?:in|over) (?:the (?:past|last|first) |a day|24 hours)")
+_FORECASTS = frozenset("will would could might expect expects expected forecast predicted".split())  # noqa: SIM905
+_CURRENCIES = frozenset("$£€¥")
 _PEOPLE = frozenset(("people", "person", "persons", "others", "lives", "victims"))
 _NO_FATE = frozenset(("rescue", "contract", "contracts", "fatal"))
+_TOTALS = frozenset(("total", "tally", "number", "count"))
+_PLURAL_ENDS = ("s", "men", "children", "personnel", "staff")
 _MOVES = frozenset((lexicon.RISE, lexicon.FALL))
 _UNSURE = frozenset(("suspected", "possible", "probable"))
 
@@ -52,6 +60,8 @@ class Figure(NamedTuple):
     extra: bool  # "500 more", "fell 5%"
     rate: str  # "a day"
     vague: bool  # "hundreds"
+    sum: str  # "cost", "profit": what an amount of money is
+    forecast: bool  # "could reach 500"
 
 
 def read_figures(
@@ -68,7 +78,30 @@ def read_figures(
         if former.former and words[spans[at][2].stop] == "to":
             context, fate = former.context | later.context, later.fate or former.fate
             figures[at + 1] = later._replace(context=context, fate=fate, former=False)
+    for at in range(len(figures)):
+        figures[at] = _completed(figures, at, words, spans[at][2].stop)
     return figures
+
+
+def _completed(figures: list[Figure], at: int, words: Sequence[str], stop: int) -> Figure:
+    """A figure with what it leaves to its neighbours to say."""
+    figure = figures[at]
+    previous = figures[at - 1] if at else None
+    if figure.extra and previous and previous.fate and figure.fate not in ("", previous.fate):
+        return figure._replace(extra=previous.extra)  # "Nine died and another 40 were hurt."
+    if figure.unit or figure.fate:
+        return figure
+    leading = words[max(0, figure.at - 5) : figure.at]
+    donor = None
+    if leading[-1:] == ["to"] and not _TOTALS.isdisjoint(leading):
+        # "Nine more cases bring the total to 27."
+        donor = next((one for one in figures if one.fate or (one.extra and one.counted)), None)
+    elif previous and previous.fate and list(words[stop : stop + 1]) == ["in"]:
+        donor = previous  # "Nine cases in Karsten and six in Selden."
+        figure = figure._replace(extra=previous.extra)
+    if donor is None:
+        return figure
+    return figure._replace(counted=donor.counted, fate=donor.fate, status=donor.status)
 
 
 def _spans(words: Sequence[str], amounts: Mapping[int, Number]) -> list[tuple[int, float, Number]]:
@@ -108,6 +141,8 @@ class _Reader(NamedTuple):
         leading = [word for word in words[max(0, start - 3) : start] if word not in "$£€¥"][-2:]
         following = " ".join(words[stop : stop + 6])
         sign = -1 if leading[-1:] == ["minus"] else 1
+        rest = " ".join(words[stop : stop + len(after)])
+        rate = _RATE.search(following.replace("in a day", "")) or _FAR_RATE.search(rest)
         clause = {words[at] for at in (*before, *after)}
         return Figure(
             start,
@@ -123,10 +158,25 @@ class _Reader(NamedTuple):
             floor=leading[-1:] == ["over"] or leading in (["more", "than"], ["at", "least"]),
             former=not _SUPERSEDED.isdisjoint(leading),
             extra=_EXTRA.search(f"{' '.join(leading)} # {following}") is not None
-            or (bool(unit) and self._is_a_move(before)),
-            rate="" if (rate := _RATE.search(following)) is None else f"a {rate[1] or 'day'}",
+            or (bool(unit) and self._is_a_move(before))
+            or _PERIOD.search(rest) is not None,
+            rate="" if rate is None else f"a {rate[1] or 'day'}",
             vague=words[start] in VAGUE,
+            sum=self._sum(start, before, ahead) if unit in _CURRENCIES else "",
+            forecast=any(
+                words[at] in _FORECASTS and "have" not in words[at + 1 : at + 2]
+                for at in (range(start) if unit in _CURRENCIES else (*before, *after[:3]))
+            ),
         )
+
+    def _sum(self, start: int, before: range, ahead: list[str]) -> str:
+        """As in "a $4m fund", or else by the last such word before it, or else the next."""
+        further = range(start - 1, max((at for at in self.amounts if at < start), default=-1), -1)
+        beside = [self.meanings[at] for at in before[:3]]
+        stop = self.amounts[start].stop
+        nouns = takewhile(bool, self.meanings[stop : stop + 2])
+        terms = (*nouns, *beside, *self._terms(further), *ahead[:_CONTEXT_TERMS])
+        return next((lexicon.SUMS[term] for term in terms if term in lexicon.SUMS), "")
 
     def _clause(self, path: range) -> range:
         """The tokens from a figure to the edge of its clause."""
@@ -149,7 +199,7 @@ class _Reader(NamedTuple):
                 return ""
             if self.meanings[at] and self.meanings[at] not in lexicon.FRAMING:
                 phrase.append(at)
-        plurals = [at for at in phrase if self.words[at].endswith("s")]
+        plurals = [at for at in phrase if self.words[at].endswith(_PLURAL_ENDS)]
         fates = [at for at in plurals if self.meanings[at] in lexicon.FATES]
         return "".join(self.meanings[at] for at in (fates or plurals or phrase)[:1])
 
@@ -208,7 +258,7 @@ def kinship(a: Figure, b: Figure) -> int:
     """How much suggests that two figures measure one thing; 0 if they cannot."""
     if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra):
         return 0
-    if a.fate and b.fate and a.fate != b.fate:
+    if (a.fate and b.fate and a.fate != b.fate) or (a.sum and b.sum and a.sum != b.sum):
         return 0
     if a.fate != b.fate and a.counted != b.counted:
         return 0
@@ -216,4 +266,5 @@ def kinship(a: Figure, b: Figure) -> int:
     if a.counted and b.counted and not alike:
         return 0
     same_place = bool(a.place and b.place and a.place.terms == b.place.terms)
-    return 1 + len(a.context & b.context) + 2 * bool(a.fate and b.fate) + same_place
+    same_kind = bool(a.fate and b.fate) or bool(a.sum and b.sum)
+    return 1 + len(a.context & b.context) + 2 * same_kind + 3 * same_place

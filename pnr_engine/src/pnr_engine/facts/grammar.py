@@ -34,7 +34,7 @@ def find_verbs(entries: Sequence[Word], meanings: Sequence[str], names: set[int]
                 agrees = after_term and (word.endswith("s") or before.endswith("s"))
                 is_verb = before in lexicon.MODALS or (entry.verb and (before == "to" or agrees))
             if is_verb:
-                doubt = 2 * aside + (before in ("to", ","))
+                doubt = 2 * (aside or meaning in lexicon.LIGHT) + (before in ("to", ","))
                 found.append((doubt, Verb(meaning, at, entry.past and before in lexicon.BE)))
         before, after_term = word, bool(entry.term)
     return [verb for _, verb in sorted(found, key=lambda one: one[0])]

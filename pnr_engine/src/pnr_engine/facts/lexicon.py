@@ -36,6 +36,28 @@ FATES = {
     }.items()
     for term in _terms(words)
 }
+# What a sum of money is, by the word that governs it.
+SUMS = {
+    term: name
+    for name, words in {
+        "cost": "cost spend bill expenditure expense",
+        "paid": "pay payout payment",
+        "raised": "raise donate donation",
+        "pledged": "pledge allocate",
+        "fund": "fund aside",
+        "profit": "profit earnings",
+        "loss": "loss",
+        "revenue": "revenue turnover",
+        "price": "price",
+        "fine": "fine penalty",
+        "value": "worth value valuation",
+        "damage": "damage",
+        "debt": "debt",
+        "budget": "budget",
+        "provision": "provision liability",
+    }.items()
+    for term in _terms(words)
+}
 # Two sentences that name different ones are about different things.
 INCIDENTS = _terms(
     """fire wildfire explosion crash earthquake aftershock flood storm hurricane cyclone typhoon
@@ -61,6 +83,8 @@ MEASURES = EXTENTS | _terms("magnitude country state city time")
 KEEPERS = _terms("government ministry police agency rescue rescuer activist")  # of tallies
 # Verbs that lead up to a figure and say nothing of what it counts.
 COUNTING = _terms("rise fall pass top hit exceed surpass confirm record register reveal fear think")
+# Verbs that leave it to another to say what happened.
+LIGHT = _terms("use involve seem appear include mean")
 # What a sentence says under one of these has not happened.
 UNDONE = _terms(
     """deny threaten plan propose consider urge call ask seek try attempt hope want expect fear warn

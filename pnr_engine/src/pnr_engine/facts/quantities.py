@@ -13,8 +13,14 @@ def quantity_key(figure: Figure) -> str:
 
 def quantity_name(statement: Statement, figure: Figure) -> str:
     """Such as "deaths", "homes damaged" or "cost"."""
+    if figure.sum:
+        return f"{'expected ' * figure.forecast}{figure.sum} {figure.rate}".strip()
     if figure.fate:
-        return f"suspected {figure.fate}" if figure.status == "suspected" else figure.fate
+        name = figure.fate
+        if figure.counted:
+            name += f" ({statement.words[statement.meanings.index(figure.counted)]})"
+        doubt = "expected" if figure.forecast else "suspected" * (figure.status == "suspected")
+        return f"{doubt} {name} {figure.rate}".strip()
     near = sorted(
         (at for at, term in enumerate(statement.meanings) if term in figure.context),
         key=lambda at: abs(at - figure.at),
@@ -33,6 +39,7 @@ def quantity_name(statement: Statement, figure: Figure) -> str:
 
 def scope_name(figure: Figure) -> str:
     """The place as it is written, but "Mexico" for "Mexican"."""
-    if figure.place is None:
+    if figure.place is None or not (figure.place.sure or figure.fate):
         return ""
-    return vocabulary().place_names.get(figure.place.name, figure.place.name)
+    names, name = vocabulary().place_names, figure.place.name
+    return names.get(name) or names.get(name.removesuffix("s"), name)

@@ -13,6 +13,8 @@ from pnr_engine.facts.weights import Evidence, Judges
 
 Cosine = Callable[[], float | None]  # None if it is not to be had
 _OPENING = 6  # terms, which hold the news more often than the background
+_GREAT = 1e6  # "millions" is a finding, where "dozens" or "thousands" is colour
+_FAIR_COSINE = 0.75
 _HIGHEST_COSINE = 0.95  # that sentences with different words reach
 
 
@@ -23,11 +25,16 @@ def says_the_same(pair: Difference, judges: Judges, cosine: Cosine | None) -> bo
     evidence = describe_repeat(pair)
     if cosine is None:
         return judges.words.accepts(evidence)
-    if not judges.meaning.accepts(evidence | {"cosine": _HIGHEST_COSINE}):
+    if not judges.meaning.accepts(with_cosine(evidence, _HIGHEST_COSINE)):
         return False
     if (value := cosine()) is None:
         return judges.words.accepts(evidence)
-    return judges.meaning.accepts(evidence | {"cosine": value})
+    return judges.meaning.accepts(with_cosine(evidence, value))
+
+
+def with_cosine(evidence: Evidence, cosine: float) -> Evidence:
+    """Any two sentences of one story have a fair cosine, so only a high one says much."""
+    return evidence | {"cosine": cosine, "cosine above fair": max(0.0, cosine - _FAIR_COSINE)}
 
 
 def settle(pair: Difference) -> bool | None:
@@ -52,7 +59,7 @@ def _is_a_detail(figure: Figure, pair: Difference) -> bool:
     restates = bool(figure.rate) and any(
         one.rate and _is_told(one, pair) for one in pair.new.figures
     )
-    return not figure.fate and (figure.vague or restates)
+    return not figure.fate and ((figure.vague and figure.value < _GREAT) or restates)
 
 
 def _is_told(figure: Figure, pair: Difference) -> bool:
@@ -77,6 +84,7 @@ def describe_repeat(pair: Difference) -> Evidence:
         "share kept of the old opening": 1
         - len(pair.dropped.intersection(old.order[:_OPENING])) / _OPENING,
         "share of word pairs": len(pairs & set(pairwise(old.order))) / (len(pairs) or 1),
+        "longest addition": min(6, len(pair.longest_addition)),
         "terms added": log(1 + len(added)),
         "shared terms besides names": log(1 + pair.common - len(pair.shared & new.names)),
         "rare terms added": min(3, len(added - new.names - common_words)),
@@ -90,6 +98,10 @@ def describe_repeat(pair: Difference) -> Evidence:
         "events added": min(2, len(added & EVENTS)),
         "figures added": min(2, len(_new_figures(pair))),
         "contrary or another": bool(pair.contrary) or contrasts.is_another_event(pair),
+        "small word swapped": contrasts.swaps_a_small_word(pair),
+        "no verb in common": set(verbs) <= added,
+        "share known of its verbs": 1 - len(added.intersection(verbs)) / len(verbs) if verbs else 0,
+        "share known of its end": 1 - len(added.intersection(new.order[-_OPENING:])) / _OPENING,
         "words swapped": min(2, sum(swap.tight for swap in pair.swaps)),
         "same figure": any(not figure.vague for figure in same_figures),
         "same date": bool(new.dates & old.dates),

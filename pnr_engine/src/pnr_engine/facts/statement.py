@@ -99,6 +99,10 @@ class Statement:
         }
 
     @cached_property
+    def years(self) -> set[str]:
+        return {date for date in self.dates if len(date) == 4 and date.isdigit()}
+
+    @cached_property
     def tally(self) -> bool:
         return not lexicon.TALLY.isdisjoint(self.mentioned)
 

@@ -74,6 +74,11 @@ def vocabulary() -> Vocabulary:
     )
 
 
+def are_near(one: str, other: str) -> bool:
+    known = vocabulary()
+    return one == other or any(other in links.get(one, ()) for links in (known.alike, known.near))
+
+
 def _links(groups: Iterable[list[str]]) -> Links:
     links: Links = defaultdict(set)
     for group in groups:

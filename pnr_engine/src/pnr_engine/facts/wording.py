@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from pnr_engine.facts.numbers import NUMBER_WORDS
+
 _ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "5th": "fifth"}
 
 
@@ -20,6 +22,8 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     # As "us" it would be a stop word.
     ("U", r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)", "USA"),
     ("(", r"(?<=[a-z\d]) \((?:[$£€#] ?|about )?\d[^()]{0,80}\)", ""),
+    ("# ", r"(?<!\S)# (?=\d)", "£"),  # as it comes out of ASCII wire copy
+    ("bpd", r"\bbpd\b", "barrels a day"),
     (" ,", r"(?<=\d) ,(?=\d{3})", ","),
     ("-", r" --? |(?<=\w)--(?=\w)", ", "),
     ("—", "—", ", "),
@@ -40,13 +44,17 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         (digits, rf"\b(his|her|its|their|the|a) {digits} (?!of|[A-Z])", rf"\1 {word} ")
         for digits, word in _ORDINALS.items()
     ),
+    ("WHO", r" \(WHO\)", ""),
+    ("WHO", r"\bWHO\b(?! [A-Z]{2})", "World Health Organization"),
     # The World Bank is a name, and no scope.
     ("World ", r"World (?=[A-Z])", "World"),
     ("s m", r"\b[Aa]s m(?:any|uch) as (?=[\d$£€])", ""),
+    ("as high as", r"\bas high as (?=[\d$£€])", ""),
     ("p to ", r"\b[Uu]p to (?=[\d$£€])", ""),
     ("lost ", r"lost (?:their lives|h(?:is|er) life)", "died"),
     ("lives", r"\bclaim(?:ed|s|ing)? (?:the lives of|([^,;]{1,30}?) lives)", r"killed \1"),
     (" away", r"\bpass(?:ed|es) away\b", "died"),
+    ("not guilty", r"\bplead(?:ed|s)? not guilty\b", "denied"),
     ("chief ex", r"chief executive(?: officer)?", "chief"),
     ("CEO", r"\bCEO\b", "chief"),
     (" off", r"\b(?:laid|lays?) off\b", "sacked"),
@@ -105,6 +113,8 @@ def without_speaker(text: str) -> tuple[str, str]:
     leading = _LEADING_ATTRIBUTION.match(text)
     if not leading or len(text) - leading.end() <= 20 or any(map(str.isdigit, leading[1])):
         return text, ""
+    if leading[1].endswith((" have ", " has ")) and leading[1].split()[0].lower() in NUMBER_WORDS:
+        return text, ""  # "Ten countries have reported cases"
     # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.
     rest, speaker = text[leading.end() :], leading[1]
     about_speaker = rest.startswith(("it ", "its ", "he ", "she ", "they "))

@@ -8,6 +8,7 @@ figure, numbered with no gaps, since a shelf cannot be scanned.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +17,7 @@ from xxhash import xxh3_64_digest
 from pnr_engine.facts import gist, has_figure
 from pnr_engine.facts.figures import Figure
 from pnr_engine.facts.quantities import quantity_key, quantity_name, scope_name
-from pnr_engine.facts.statement import read_statement
+from pnr_engine.facts.statement import Statement, read_statement
 from pnr_engine.memory.series import Finding, Head, Mention, current_figures, follow
 from pnr_engine.memory.shelf import Shelf
 
@@ -59,6 +60,7 @@ class _Line(msgspec.Struct, array_like=True):
     unit: str
     is_count: bool  # worth listing even before it has changed
     reading: Reading
+    vague: bool = False  # "hundreds", or a "one" that may be no count
 
 
 _encode = msgspec.msgpack.Encoder(order="deterministic").encode
@@ -90,7 +92,7 @@ class Ledger:
             self._enter(batch, report, heads, lines)
         if lines:
             for key in dict.fromkeys(line.key for line in lines):
-                self.shelf.write(key, _encode(heads[key][:_KEPT_SERIES]))
+                self.shelf.write(key, _encode(heads[key]))
             pages = self._pages()
             self.shelf.write(_page_key(pages.stop), _encode(lines))
             self.shelf.write(_PAGES, b"%d %d" % (pages.start, pages.stop + 1))
@@ -103,7 +105,7 @@ class Ledger:
             statement = read_statement(text, self.language)
             own = heads[key := _key(figure)]
             others = [head for head in own if head.mentions[-1].text is not text]
-            finding = follow(statement, figure, report.time, others[:_KEPT_SERIES])
+            finding = follow(statement, figure, report.time, others)
             if finding is None:
                 head = Head(f"{batch}.{len(lines)}", frozenset(), "", [], [])
             else:
@@ -115,12 +117,15 @@ class Ledger:
                 own.remove(head)
             time = max([report.time, *(mention.time for mention in head.mentions)])
             own.insert(0, head.extended(Mention(batch, text, time, index), figure))
-            is_count = bool(figure.fate) or (
-                statement.running and bool(figure.counted or statement.tally)
-            )
+            if len(own) > _KEPT_SERIES:
+                # The stalest makes room, but a figure that has never moved goes first.
+                own.remove(min(reversed(own[_KEPT_SERIES // 2 :]), key=lambda one: one.has_moved))
             names = quantity_name(statement, figure), scope_name(figure), figure.unit
+            vague = figure.vague or (statement.words[figure.at] == "one" and not figure.fate)
             reading = Reading(figure.value, report.time, source, batch, text)
-            lines.append(_Line(key, head.name, *names, is_count, reading))
+            lines.append(
+                _Line(key, head.name, *names, _is_count(statement, figure), reading, vague)
+            )
 
     def forget(self, batch: int) -> None:
         """Drop all up to a batch."""
@@ -136,14 +141,17 @@ class Ledger:
     def series(self) -> list[Series]:
         """Counts, and all else that has changed, in the order in which they were first told."""
         found = []
-        for lines in self._by_series():
+        for told in self._by_series():
+            if not (lines := [line for line in told if not line.vague]):
+                continue
             readings = [lines[0].reading]
             for line in lines:
                 if line.reading.value != readings[-1].value:
                     readings.append(line.reading)
             if readings[1:] or any(line.is_count for line in lines):
-                scope = next((line.scope for line in lines if line.scope), "")
-                found.append(Series(lines[0].quantity, scope, lines[0].unit, readings))
+                quantity = mode(line.quantity for line in lines)
+                scope = mode([line.scope for line in lines if line.scope] or [""])
+                found.append(Series(quantity, scope, lines[0].unit, readings))
         return found
 
     def overtaken(self) -> set[str]:
@@ -182,6 +190,15 @@ class Ledger:
     def _lines(self, pages: range) -> list[_Line]:
         values = self.shelf.read(list(map(_page_key, pages))) if pages else []
         return [line for value in values if value for line in _decode_page(value)]
+
+
+def _is_count(statement: Statement, figure: Figure) -> bool:
+    """Casualties and totals so far, but not those of history or of a forecast."""
+    if figure.forecast or statement.years or "ago" in statement.word_set:
+        return False
+    return bool(figure.fate) or (
+        bool(figure.sum or figure.counted) and "so far" in statement.sentence
+    )
 
 
 def _storable(text: str) -> str:

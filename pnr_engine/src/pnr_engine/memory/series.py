@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from pnr_engine.facts import lexicon
-from pnr_engine.facts.changes import Change, is_corrected, measures_the_same
+from pnr_engine.facts.changes import LEAP, Change, has_another_deed, is_corrected, measures_the_same
+from pnr_engine.facts.contrasts import is_another_event
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.figures import Figure, equal, kinship
 from pnr_engine.facts.places import same_place
@@ -16,6 +17,12 @@ from pnr_engine.results import Told
 
 _KEPT_WORDINGS, _KEPT_VALUES = 5, 32
 _OCCASION = 3 * 86_400  # seconds, after which a count that is no running total is another event's
+_GREATEST_FALL = 0.5  # to this share of the latest value
+_SMALL = 5  # a count below this may grow as much as this one
+_ESTABLISHED = 3  # values
+_ESTABLISHED_LEAP = 10  # times the latest value
+_LEAST_COMMON = 2  # terms
+_CUMULATIVE = frozenset(("deaths", "injured", "cases", "arrests", "cost", "paid", "raised"))
 
 Standing = Literal["changed", "same", "stale"]
 
@@ -41,6 +48,15 @@ class Head(msgspec.Struct, array_like=True, frozen=True):
     status: str
     mentions: list[Mention]
     values: list[tuple[int, float]]  # each with its batch
+    vague: bool = False  # the latest is "hundreds" or the like
+
+    @property
+    def has_moved(self) -> bool:
+        return any(value != self.values[0][1] for _, value in self.values)
+
+    @property
+    def is_established(self) -> bool:
+        return len({value for _, value in self.values}) >= _ESTABLISHED
 
     def extended(self, mention: Mention, figure: Figure) -> "Head":
         return Head(
@@ -49,12 +65,13 @@ class Head(msgspec.Struct, array_like=True, frozen=True):
             figure.status or self.status,
             [*self.mentions, mention][-_KEPT_WORDINGS:],
             [*self.values, (mention.batch, figure.value)][-_KEPT_VALUES:],
+            figure.vague,
         )
 
     def after(self, batch: int) -> "Head":
         mentions = [mention for mention in self.mentions if mention.batch > batch]
         values = [value for value in self.values if value[0] > batch]
-        return Head(self.name, self.place, self.status, mentions, values)
+        return Head(self.name, self.place, self.status, mentions, values, self.vague)
 
 
 class Finding(NamedTuple):
@@ -67,62 +84,156 @@ class Finding(NamedTuple):
 
 def current_figures(statement: Statement) -> Iterator[tuple[int, Figure]]:
     """The figures that are given as the present state of something, each with its index."""
+    seen = set()
     for index, figure in enumerate(statement.figures):
-        if not (figure.former or figure.extra or figure.counted in lexicon.EXTENTS):
+        mark = figure.value, figure.unit, figure.fate, figure.counted
+        if figure.former or figure.extra or figure.counted in lexicon.EXTENTS:
+            continue
+        if figure.fate or mark not in seen:
             yield index, figure
+        seen.add(mark)
 
 
 def follow(
     statement: Statement, figure: Figure, time: float, heads: Sequence[Head]
 ) -> Finding | None:
     """`heads` are the series of the figure's quantity, the last one told first."""
-    several_places = len({head.place for head in heads if head.place}) > 1
-    for head in heads:
-        if _has_its_scope(figure, head, several_places) and any(
-            _continues(statement, figure, time, mention) for mention in reversed(head.mentions)
-        ):
+    place = figure.place.terms if figure.place else frozenset()
+
+    def doubt(head: Head) -> tuple[bool, bool]:
+        # A value that one series stands at is no change to another.
+        return head.values[-1][1] != figure.value, bool(place) and not head.place
+
+    for head in sorted(heads, key=doubt):
+        if {figure.status, head.status} == {"suspected", "confirmed"}:
+            continue
+        if place and head.place:
+            in_scope = same_place(place, head.place)
+        else:
+            in_scope = not figure.fate or _implies(statement, place or head.place, head, heads)
+        if in_scope and _continues(statement, figure, time, head):
             return Finding(figure, head, _standing(statement, figure, time, head))
     return None
 
 
-def _has_its_scope(figure: Figure, head: Head, several_places: bool) -> bool:
-    if {figure.status, head.status} == {"suspected", "confirmed"}:
-        return False
-    place = figure.place.terms if figure.place else frozenset()
-    if place and head.place:
-        return same_place(place, head.place)
-    # Where several places keep a count, one that names no place is none of theirs.
-    return not several_places or (place or head.place) <= {lexicon.WORLD}
+def _implies(
+    statement: Statement, place: frozenset[str], head: Head, heads: Sequence[Head]
+) -> bool:
+    """Whether a count that names no place may be that of `place`."""
+    rivals = [one for one in heads if one.place and not same_place(one.place, place)]
+    if place <= {lexicon.WORLD} or not rivals:
+        return True
+    told = read_statement(head.mentions[-1].text, statement.language)
+    names = (statement.names | statement.speaker_names) - place
+    return names <= told.mentioned and not any(one.has_moved for one in rivals)
 
 
-def _continues(statement: Statement, figure: Figure, time: float, mention: Mention) -> bool:
-    if mention.time and time - mention.time > _OCCASION and figure.fate and not statement.running:
+def _continues(statement: Statement, figure: Figure, time: float, head: Head) -> bool:
+    last = head.mentions[-1]
+    is_quiet = bool(last.time) and time - last.time > _OCCASION
+    in_step = _is_in_step(statement, figure, head)
+    if is_quiet and figure.fate and not (statement.running or _was_told(figure, head)):
         return False
-    told = read_statement(mention.text, statement.language)
-    for earlier in told.figures[mention.index : mention.index + 1]:
+    for mention in reversed(head.mentions if in_step else [last]):
+        told = read_statement(mention.text, statement.language)
+        if (earlier := _counterpart(statement, figure, told, mention.index)) is None:
+            continue
+        pair, change = Difference(statement, told), Change(figure, earlier)
+        if not _is_retold(pair):
+            # Unlike sentences must agree in all else, or a series would drift from thing to thing.
+            if not (in_step and _is_the_same_kind(pair, change)):
+                continue
+            if _is_next_of_a_tally(pair, change, head):
+                return True
+            if is_quiet and len(_shared_subject(pair, figure)) < _LEAST_COMMON:
+                continue
+        if pair.common and measures_the_same(pair, change, fitted_judges().revision):
+            return True
+    return False
+
+
+def _counterpart(
+    statement: Statement, figure: Figure, told: Statement, index: int
+) -> Figure | None:
+    """The told figure, unless another figure of the statement is more like it."""
+    for earlier in told.figures[index : index + 1]:
         likeness = kinship(figure, earlier)
         rivals = (one for one in statement.figures if not one.former)
         if likeness and all(kinship(rival, earlier) <= likeness for rival in rivals):
-            pair, change = Difference(statement, told), Change(figure, earlier)
-            return pair.common > 0 and measures_the_same(pair, change, fitted_judges().revision)
-    return False
+            return earlier
+    return None
+
+
+def _is_retold(pair: Difference) -> bool:
+    differing = max(len(pair.added), len(pair.dropped))
+    return pair.common >= differing * (1 if pair.is_slight else 1.5)
+
+
+def _shared_subject(pair: Difference, figure: Figure) -> set[str]:
+    scope = figure.place.terms if figure.place else frozenset()
+    return (pair.shared | pair.reworded) - lexicon.FATES.keys() - scope
+
+
+def _is_in_step(statement: Statement, figure: Figure, head: Head) -> bool:
+    """Whether the series could have come to this value, or has been there."""
+    latest = head.values[-1][1]
+    if _was_told(figure, head) or (is_corrected(statement) and figure.value < latest):
+        return True
+    if figure.value < latest:
+        passed = min(value for _, value in head.values) <= figure.value or not _only_grows(figure)
+        return passed and figure.value >= _GREATEST_FALL * latest
+    leap = _ESTABLISHED_LEAP if head.is_established else LEAP
+    return head.vague or figure.value <= leap * max(latest, _SMALL)
+
+
+def _only_grows(figure: Figure) -> bool:
+    return figure.fate in _CUMULATIVE or figure.sum in _CUMULATIVE
+
+
+def _is_the_same_kind(pair: Difference, change: Change) -> bool:
+    figure, earlier = change
+    if figure.vague and not (earlier.vague or equal(figure, earlier)):
+        return False
+    if figure.forecast != earlier.forecast or pair.new.years - pair.old.years:
+        return False
+    if figure.fate:
+        return figure.fate == earlier.fate
+    if figure.sum or earlier.sum:
+        return figure.sum == earlier.sum and pair.new.running == pair.old.running
+    shared = (figure.context & earlier.context) - {figure.counted}
+    return bool(shared or figure.place and earlier.place) and not has_another_deed(pair, change)
+
+
+def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
+    """A count that has been kept for a while is known by its scope, however it is worded."""
+    figure, earlier = change
+    return (
+        head.is_established
+        and _only_grows(figure)
+        and pair.new.running
+        and figure.counted == earlier.counted
+        and not is_another_event(pair)
+        and (bool(figure.place and head.place and figure.fate) or pair.common >= _LEAST_COMMON)
+    )
+
+
+def _was_told(figure: Figure, head: Head) -> bool:
+    return any(
+        equal(figure, figure._replace(value=value, low=value, rough=False))
+        for _, value in head.values
+    )
 
 
 def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> Standing:
     last = head.mentions[-1]
-    figures = read_statement(last.text, statement.language).figures
-    if any(equal(figure, one) for one in figures[last.index : last.index + 1]):
+    told = read_statement(last.text, statement.language)
+    if any(equal(figure, one) for one in told.figures[last.index : last.index + 1]):
         return "same"
     if time < last.time:
         return "stale"
-    latest = head.values[-1][1]
-    if (
-        is_corrected(statement)
-        if figure.value < latest
-        else lexicon.RISE in statement.terms and not figure.fate
-    ):
+    falls = figure.value < head.values[-1][1]
+    if is_corrected(statement) if falls else lexicon.RISE in statement.terms and not figure.fate:
         return "changed"  # it says that it has moved, so it may be back where it was
-    was_told = any(
-        equal(figure, figure._replace(value=v, low=v, rough=False)) for _, v in head.values
-    )
-    return "stale" if was_told else "changed"
+    # A total that falls, in other words and with no word of a correction, is a report that lags.
+    lags = falls and _only_grows(figure) and not _is_retold(Difference(statement, told))
+    return "stale" if lags or _was_told(figure, head) else "changed"
