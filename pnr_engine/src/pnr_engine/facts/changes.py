@@ -5,6 +5,7 @@ from math import log
 from typing import NamedTuple
 
 from pnr_engine.facts import contrasts, lexicon
+from pnr_engine.facts.causes import has_another_cause
 from pnr_engine.facts.difference import Difference, Swap
 from pnr_engine.facts.figures import Figure, equal, kinship
 from pnr_engine.facts.grammar import Verb
@@ -26,6 +27,8 @@ class Change(NamedTuple):
 
 def find_changes(pair: Difference) -> Iterator[Change]:
     """Each new figure that takes the place of an old one, which the new sentence does not keep."""
+    if not (pair.new.amounts and pair.old.amounts):
+        return
     figures = [figure for figure in pair.new.figures if not figure.former]
     earlier = [figure for figure in pair.old.figures if not figure.former]
     for figure in figures:
@@ -47,6 +50,8 @@ def settle(pair: Difference, change: Change) -> bool | None:
     figure, replaced = change
     if contrasts.is_another_event(pair) or {figure.status, replaced.status} >= _STATUSES:
         return False
+    if figure.forecast and not replaced.forecast and pair.old.running:
+        return False
     if figure.place and replaced.place:
         ours, theirs = figure.place.terms, replaced.place.terms
         if not same_place(ours, theirs):
@@ -55,7 +60,7 @@ def settle(pair: Difference, change: Change) -> bool | None:
         return False
     if not (pair.added or pair.dropped):
         return not contrasts.swaps_roles(pair)
-    if _counts_something_else(pair, change):
+    if _counts_something_else(pair, change) or has_another_cause(pair.new, figure, [pair.old]):
         return False
     for swap in pair.swaps:
         # "The hotel fire" is not "the warehouse fire", nor "cases of mumps" "cases of measles".
@@ -84,7 +89,7 @@ def has_another_deed(pair: Difference, change: Change) -> bool:
     if figure.fate or (figure.sum and replaced.sum):
         return False
     ours, theirs = deed_of(pair.new, figure), deed_of(pair.old, replaced)
-    return bool(ours and theirs) and not are_near(ours.term, theirs.term)
+    return ours is not None and theirs is not None and not are_near(ours.term, theirs.term)
 
 
 def deed_of(statement: Statement, figure: Figure) -> Verb | None:

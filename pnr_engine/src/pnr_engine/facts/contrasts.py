@@ -33,7 +33,10 @@ def has_another_subject(pair: Difference) -> bool:
 
 
 def is_another_event(pair: Difference) -> bool:
-    return not lexicon.ANOTHER_EVENT.isdisjoint(pair.new.word_set - pair.old.word_set)
+    words = (pair.new.word_set - pair.old.word_set) & lexicon.ANOTHER_EVENT
+    if words == {"another"}:  # "Another nine cases take the total to 27."
+        return not (pair.new.tally and any(figure.extra for figure in pair.new.figures))
+    return bool(words)
 
 
 def has_another_date(pair: Difference) -> bool:

@@ -13,9 +13,6 @@ _CONTEXT_TERMS = 3
 _REACH = 16  # tokens
 _ROUNDING = 0.05
 
-_BREAKS = frozenset(
-    ", ; ， and but while when after as with including although though despite".split()
-)  # noqa: SIM905
 _HEDGES = frozenset(
     ("about", "around", "nearly", "almost", "some", "roughly", "approximately", "estimated")
 )
@@ -29,7 +26,6 @@ _RATE = re.compile(
 )
 _FAR_RATE = re.compile(r"\b(?:per|each|every) (hour|day|week|month|year)\b")
 _PERIOD = re.compile(r"\b(?:in|over) (?:the (?:past|last|first) |a day|24 hours)")
-_FORECASTS = frozenset("will would could might expect expects expected forecast predicted".split())  # noqa: SIM905
 _CURRENCIES = frozenset("$£€¥")
 _PEOPLE = frozenset(("people", "person", "persons", "others", "lives", "victims"))
 _NO_FATE = frozenset(("rescue", "contract", "contracts", "fatal"))
@@ -164,7 +160,7 @@ class _Reader(NamedTuple):
             vague=words[start] in VAGUE,
             sum=self._sum(start, before, ahead) if unit in _CURRENCIES else "",
             forecast=any(
-                words[at] in _FORECASTS and "have" not in words[at + 1 : at + 2]
+                words[at] in lexicon.FORECASTS and "have" not in words[at + 1 : at + 2]
                 for at in (range(start) if unit in _CURRENCIES else (*before, *after[:3]))
             ),
         )
@@ -181,7 +177,7 @@ class _Reader(NamedTuple):
     def _clause(self, path: range) -> range:
         """The tokens from a figure to the edge of its clause."""
         for length, at in enumerate(path):
-            if at in self.amounts or self.words[at] in _BREAKS:
+            if at in self.amounts or self.words[at] in lexicon.CLAUSE_BREAKS:
                 return path[:length]
         return path
 

@@ -39,6 +39,8 @@ def with_cosine(evidence: Evidence, cosine: float) -> Evidence:
 
 def settle(pair: Difference) -> bool | None:
     """Whether it is a repeat, if that needs no weighing."""
+    if len(pair.added) > 2 * pair.common:
+        return False
     if contrasts.swaps_a_word(pair) or contrasts.has_another_subject(pair):
         return False
     if any(pair.is_slight or not _is_a_detail(one, pair) for one in _new_figures(pair)):

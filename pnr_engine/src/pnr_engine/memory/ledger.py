@@ -73,13 +73,16 @@ class Ledger:
         self.shelf, self.language = shelf, language
 
     def look_up(self, reports: Sequence[Report]) -> list[list[Finding]]:
-        """For each report, its figures that belong to a series. One read at most."""
-        heads = self._heads(self._keys(reports))
+        """For each report, its figures that belong to a series. Two reads at most."""
+        if not self._pages():
+            return [[] for _ in reports]
+        figures = [self._figures(report.text) for report in reports]
+        heads = self._heads(_key(figure) for own in figures for _, figure in own)
         found = []
-        for text, time, _ in reports:
+        for (text, time, _), own in zip(reports, figures, strict=True):
             findings = (
                 follow(read_statement(text, self.language), figure, time, heads[_key(figure)])
-                for _, figure in self._figures(text)
+                for _, figure in own
             )
             found.append([finding for finding in findings if finding])
         return found

@@ -8,6 +8,7 @@ from pnr_engine.facts import Relation, gist, lexicon, may_relate, read_statement
 from pnr_engine.facts.changes import find_changes
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.relation import relate_by
+from pnr_engine.facts.thesaurus import EVENTS
 from pnr_engine.meaning import Meaning
 from pnr_engine.memory.ledger import Ledger, Report
 from pnr_engine.memory.series import Finding, current_figures
@@ -16,7 +17,7 @@ from pnr_engine.memory.told import Memory
 from pnr_engine.results import Told
 
 ENCODED_TOLD = 35  # in one close, at most
-_ASIDE_TERMS = 5  # more than these besides a stale figure may be news
+_ASIDE_TERMS = 3  # more than these besides a stale figure may be news
 
 
 class Novelty(NamedTuple):
@@ -105,16 +106,20 @@ def _changed(findings: list[Finding]) -> Told | None:
 
 def _stale(text: str, findings: list[Finding], language: str) -> Told | None:
     """The sentence that has overtaken this one's figure, if it has no news besides."""
+    if not any(finding.standing == "stale" for finding in findings):
+        return None
     statement = read_statement(text, language)
     if len(findings) < len(list(current_figures(statement))):
         return None
     for finding in findings:
-        if finding.standing == "stale":
+        # In "the flood, which has killed 20, ..." the figure is not the point.
+        if finding.standing == "stale" and "which" not in statement.words[: finding.figure.at]:
             mentions = finding.head.mentions
             pairs = [Difference(statement, read_statement(one.text, language)) for one in mentions]
             unknown = set.intersection(*(pair.added - pair.near for pair in pairs))
             main = statement.verbs[0].term if statement.verbs else ""
-            if main not in unknown - lexicon.COUNTING and len(unknown) <= _ASIDE_TERMS:
+            is_news = unknown & ({main} | EVENTS | lexicon.INCIDENTS) - lexicon.COUNTING
+            if not is_news - lexicon.FATES.keys() and len(unknown) <= _ASIDE_TERMS:
                 return mentions[-1].told
     return None
 

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from pnr_engine.facts import lexicon
+from pnr_engine.facts import gist, lexicon, much_alike
+from pnr_engine.facts.causes import has_another_cause
 from pnr_engine.facts.changes import LEAP, Change, has_another_deed, is_corrected, measures_the_same
 from pnr_engine.facts.contrasts import is_another_event
 from pnr_engine.facts.difference import Difference
@@ -15,7 +16,8 @@ from pnr_engine.facts.statement import Statement, read_statement
 from pnr_engine.facts.weights import fitted_judges
 from pnr_engine.results import Told
 
-_KEPT_WORDINGS, _KEPT_VALUES = 5, 32
+_KEPT_WORDINGS, _KEPT_VALUES = 4, 32
+_MOST_FIGURES = 6  # of one sentence
 _OCCASION = 3 * 86_400  # seconds, after which a count that is no running total is another event's
 _GREATEST_FALL = 0.5  # to this share of the latest value
 _SMALL = 5  # a count below this may grow as much as this one
@@ -58,6 +60,9 @@ class Head(msgspec.Struct, array_like=True, frozen=True):
     def is_established(self) -> bool:
         return len({value for _, value in self.values}) >= _ESTABLISHED
 
+    def statements(self, language: str) -> list[Statement]:
+        return [read_statement(mention.text, language) for mention in self.mentions]
+
     def extended(self, mention: Mention, figure: Figure) -> "Head":
         return Head(
             self.name,
@@ -85,7 +90,7 @@ class Finding(NamedTuple):
 def current_figures(statement: Statement) -> Iterator[tuple[int, Figure]]:
     """The figures that are given as the present state of something, each with its index."""
     seen = set()
-    for index, figure in enumerate(statement.figures):
+    for index, figure in enumerate(statement.figures[:_MOST_FIGURES]):
         mark = figure.value, figure.unit, figure.fate, figure.counted
         if figure.former or figure.extra or figure.counted in lexicon.EXTENTS:
             continue
@@ -100,9 +105,10 @@ def follow(
     """`heads` are the series of the figure's quantity, the last one told first."""
     place = figure.place.terms if figure.place else frozenset()
 
-    def doubt(head: Head) -> tuple[bool, bool]:
-        # A value that one series stands at is no change to another.
-        return head.values[-1][1] != figure.value, bool(place) and not head.place
+    def doubt(head: Head) -> tuple[bool, bool, float]:
+        # A value that one series stands at is no change to another, and a total moves by steps.
+        low, high = sorted((abs(head.values[-1][1]) + 1, abs(figure.value) + 1))
+        return low != high, bool(place) and not head.place, high / low * _only_grows(figure)
 
     for head in sorted(heads, key=doubt):
         if {figure.status, head.status} == {"suspected", "confirmed"}:
@@ -134,12 +140,18 @@ def _continues(statement: Statement, figure: Figure, time: float, head: Head) ->
     in_step = _is_in_step(statement, figure, head)
     if is_quiet and figure.fate and not (statement.running or _was_told(figure, head)):
         return False
+    if not in_step and not much_alike(
+        *(gist(t, statement.language) for t in (statement.sentence, last.text))
+    ):
+        return False
+    if figure.fate and has_another_cause(statement, figure, head.statements(statement.language)):
+        return False
     for mention in reversed(head.mentions if in_step else [last]):
         told = read_statement(mention.text, statement.language)
         if (earlier := _counterpart(statement, figure, told, mention.index)) is None:
             continue
         pair, change = Difference(statement, told), Change(figure, earlier)
-        if not _is_retold(pair):
+        if not _is_retold(pair) or (earlier.forecast and not figure.forecast and not in_step):
             # Unlike sentences must agree in all else, or a series would drift from thing to thing.
             if not (in_step and _is_the_same_kind(pair, change)):
                 continue
@@ -201,7 +213,7 @@ def _is_the_same_kind(pair: Difference, change: Change) -> bool:
     if figure.sum or earlier.sum:
         return figure.sum == earlier.sum and pair.new.running == pair.old.running
     shared = (figure.context & earlier.context) - {figure.counted}
-    return bool(shared or figure.place and earlier.place) and not has_another_deed(pair, change)
+    return bool(shared or (figure.place and earlier.place)) and not has_another_deed(pair, change)
 
 
 def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
@@ -235,5 +247,8 @@ def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> 
     if is_corrected(statement) if falls else lexicon.RISE in statement.terms and not figure.fate:
         return "changed"  # it says that it has moved, so it may be back where it was
     # A total that falls, in other words and with no word of a correction, is a report that lags.
-    lags = falls and _only_grows(figure) and not _is_retold(Difference(statement, told))
-    return "stale" if lags or _was_told(figure, head) else "changed"
+    if falls and _only_grows(figure):
+        pair = Difference(statement, told)
+        if not _is_retold(pair) or (head.is_established and pair.added):
+            return "stale"
+    return "stale" if _was_told(figure, head) else "changed"
