@@ -25,7 +25,7 @@ def has_another_cause(new: Statement, figure: Figure, told: Sequence[Statement])
 
 
 def _cause(statement: Statement, figure: Figure) -> set[str]:
-    """The subject of "killed nine", what follows "killed by", or else any incident that is named."""
+    """The subject of "killed nine", what follows "killed by", or else any incident named."""
     for verb in statement.verbs:
         if (
             verb.term in lexicon.FATES

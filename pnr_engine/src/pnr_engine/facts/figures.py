@@ -22,7 +22,8 @@ _EXTRA = re.compile(
     r"|by # to\b|(?:rise|increase) of (?:\w+ )?#"
 )
 _RATE = re.compile(
-    r"\b(?:an?|per|each|every) (hour|day|week|month|year|share|barrel|gallon|litre)\b|\bdaily"
+    r"\b(?:an?|per|each|every) (hour|day|week|month|year|share|barrel|gallon|litre)\b"
+    r"|^(?:\w+ ){0,3}daily"
 )
 _FAR_RATE = re.compile(r"\b(?:per|each|every) (hour|day|week|month|year)\b")
 _PERIOD = re.compile(r"\b(?:in|over) (?:the (?:past|last|first) |a day|24 hours)")
@@ -191,7 +192,7 @@ class _Reader(NamedTuple):
         for at in after[:4]:
             if not self.meanings[at] and (phrase or self.words[at] not in ("of", "more", "other")):
                 break
-            if self.words[at] in _PEOPLE:
+            if self.words[at] in _PEOPLE or (not phrase and self.words[at] == "worldwide"):
                 return ""
             if self.meanings[at] and self.meanings[at] not in lexicon.FRAMING:
                 phrase.append(at)

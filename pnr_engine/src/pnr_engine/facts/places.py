@@ -7,6 +7,7 @@ from pnr_engine.facts import lexicon
 from pnr_engine.facts.thesaurus import vocabulary
 from pnr_engine.facts.words import Word
 
+_LINKS = frozenset(("of", "au", "de", "del", "el", "al", "upon"))
 _COUNTS = frozenset(("reported", "recorded", "confirmed", "registered"))
 
 
@@ -25,7 +26,7 @@ def find_places(tokens: Sequence[str], entries: Sequence[Word], names: set[int])
         if at not in names and _means_everywhere(entries, at, entry)
     ]
     # "The Gulf of Mexico" is not Mexico.
-    links = {at + 1 for at in names if at + 2 in names and entries[at + 1].lower == "of"}
+    links = {at + 1 for at in names if at + 2 in names and entries[at + 1].lower in _LINKS}
     for run in _runs(names | links):
         terms = frozenset(entries[at].term for at in run if at in names)
         lead = [e.lower for e in entries[max(0, run.start - 3) : run.start] if _may_place(e)][-1:]

@@ -21,6 +21,7 @@ _TOKEN = re.compile(rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|{_NUMERAL}|[$£€¥%�
 _ASCII_TOKEN = re.compile(rf"[A-Za-z_]\w*|{_NUMERAL}|[$%,;]", re.ASCII)
 _DIGITS = re.compile(r"-?\d+(?:[.,]\d+)?")
 _YEAR_FOLLOWS = frozenset(("in", "since", "of", "the", "a", "by", "until", ",", *lexicon.MONTHS))
+_SO_FAR = frozenset(("has", "have", "now", "are", "re", "since"))
 _NO_WORD = Word("", "")
 
 
@@ -109,7 +110,7 @@ class Statement:
     @cached_property
     def running(self) -> bool:
         """Whether its figures are those so far, and not those of one occasion."""
-        return self.tally or not self.word_set.isdisjoint(("has", "have", "now", "are", "since"))
+        return self.tally or not self.word_set.isdisjoint(_SO_FAR)
 
     @cached_property
     def certainty(self) -> Certainty:

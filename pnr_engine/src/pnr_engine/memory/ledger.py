@@ -22,6 +22,7 @@ from pnr_engine.memory.series import Finding, Head, Mention, current_figures, fo
 from pnr_engine.memory.shelf import Shelf
 
 _KEPT_SERIES = 24  # of one quantity
+_DISTINCTIVE = 10  # smaller counts are often equal by chance
 _PAGES = b"pages"
 
 
@@ -144,6 +145,7 @@ class Ledger:
     def series(self) -> list[Series]:
         """Counts, and all else that has changed, in the order in which they were first told."""
         found = []
+        listed: set[tuple[bytes, float]] = set()
         for told in self._by_series():
             if not (lines := [line for line in told if not line.vague]):
                 continue
@@ -151,9 +153,15 @@ class Ledger:
             for line in lines:
                 if line.reading.value != readings[-1].value:
                     readings.append(line.reading)
-            if readings[1:] or any(line.is_count for line in lines):
+            # Later stories mention a toll in passing, with whatever place they are about.
+            is_echo = (
+                readings[0].value >= _DISTINCTIVE and (lines[0].key, readings[0].value) in listed
+            )
+            if readings[1:] or (any(line.is_count for line in lines) and not is_echo):
+                listed.update((line.key, line.reading.value) for line in lines)
                 quantity = mode(line.quantity for line in lines)
-                scope = mode([line.scope for line in lines if line.scope] or [""])
+                scopes = [line.scope for line in lines if line.scope]
+                scope = mode(scopes) if 3 * len(scopes) >= len(lines) else ""
                 found.append(Series(quantity, scope, lines[0].unit, readings))
         return found
 
@@ -197,7 +205,7 @@ class Ledger:
 
 def _is_count(statement: Statement, figure: Figure) -> bool:
     """Casualties and totals so far, but not those of history or of a forecast."""
-    if figure.forecast or statement.years or "ago" in statement.word_set:
+    if figure.forecast or figure.rate or statement.years or "ago" in statement.word_set:
         return False
     return bool(figure.fate) or (
         bool(figure.sum or figure.counted) and "so far" in statement.sentence

@@ -11,6 +11,7 @@ from pnr_engine.facts.changes import LEAP, Change, has_another_deed, is_correcte
 from pnr_engine.facts.contrasts import is_another_event
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.figures import Figure, equal, kinship
+from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
 from pnr_engine.facts.statement import Statement, read_statement
 from pnr_engine.facts.weights import fitted_judges
@@ -66,7 +67,7 @@ class Head(msgspec.Struct, array_like=True, frozen=True):
     def extended(self, mention: Mention, figure: Figure) -> "Head":
         return Head(
             self.name,
-            self.place or (figure.place.terms if figure.place else frozenset()),
+            self.place or _scope(figure),
             figure.status or self.status,
             [*self.mentions, mention][-_KEPT_WORDINGS:],
             [*self.values, (mention.batch, figure.value)][-_KEPT_VALUES:],
@@ -103,12 +104,16 @@ def follow(
     statement: Statement, figure: Figure, time: float, heads: Sequence[Head]
 ) -> Finding | None:
     """`heads` are the series of the figure's quantity, the last one told first."""
-    place = figure.place.terms if figure.place else frozenset()
+    place = _scope(figure)
 
     def doubt(head: Head) -> tuple[bool, bool, float]:
         # A value that one series stands at is no change to another, and a total moves by steps.
         low, high = sorted((abs(head.values[-1][1]) + 1, abs(figure.value) + 1))
-        return low != high, bool(place) and not head.place, high / low * _only_grows(figure)
+        return (
+            low != high,
+            bool(figure.fate and place and not head.place),
+            high / low * _only_grows(figure),
+        )
 
     for head in sorted(heads, key=doubt):
         if {figure.status, head.status} == {"suspected", "confirmed"}:
@@ -120,6 +125,12 @@ def follow(
         if in_scope and _continues(statement, figure, time, head):
             return Finding(figure, head, _standing(statement, figure, time, head))
     return None
+
+
+def _scope(figure: Figure) -> frozenset[str]:
+    """A place that is merely mentioned may scope a count of people, but no other figure."""
+    place = figure.place
+    return place.terms if place and (place.sure or figure.fate) else frozenset()
 
 
 def _implies(
@@ -157,7 +168,7 @@ def _continues(statement: Statement, figure: Figure, time: float, head: Head) ->
                 continue
             if _is_next_of_a_tally(pair, change, head):
                 return True
-            if is_quiet and len(_shared_subject(pair, figure)) < _LEAST_COMMON:
+            if is_quiet and not _resumes(pair, change):
                 continue
         if pair.common and measures_the_same(pair, change, fitted_judges().revision):
             return True
@@ -181,9 +192,15 @@ def _is_retold(pair: Difference) -> bool:
     return pair.common >= differing * (1 if pair.is_slight else 1.5)
 
 
-def _shared_subject(pair: Difference, figure: Figure) -> set[str]:
-    scope = figure.place.terms if figure.place else frozenset()
-    return (pair.shared | pair.reworded) - lexicon.FATES.keys() - scope
+def _resumes(pair: Difference, change: Change) -> bool:
+    """Whether a figure may take up a series that has been quiet for days."""
+    figure, earlier = change
+    subject = (pair.shared | pair.reworded) - lexicon.FATES.keys() - _scope(figure)
+    if len(subject) < _LEAST_COMMON:
+        return False
+    if figure.rate or figure.fate or equal(figure, earlier):
+        return True
+    return figure.value > earlier.value and pair.new.running and pair.old.running
 
 
 def _is_in_step(statement: Statement, figure: Figure, head: Head) -> bool:
@@ -213,19 +230,24 @@ def _is_the_same_kind(pair: Difference, change: Change) -> bool:
     if figure.sum or earlier.sum:
         return figure.sum == earlier.sum and pair.new.running == pair.old.running
     shared = (figure.context & earlier.context) - {figure.counted}
+    if figure.unit in (DAYS, "%"):  # these may be of anything
+        shared -= pair.new.names
+        return len(shared) > 1 and not has_another_deed(pair, change)
     return bool(shared or (figure.place and earlier.place)) and not has_another_deed(pair, change)
 
 
 def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
-    """A count that has been kept for a while is known by its scope, however it is worded."""
+    """A count that is plainly being kept is known by its scope, however it is worded."""
     figure, earlier = change
+    is_placed = bool(figure.fate and figure.place and head.place)
+    is_kept = (pair.new.tally and pair.old.tally) or (is_placed and figure.fate == "cases")
     return (
-        head.is_established
+        (head.is_established or is_kept)
         and _only_grows(figure)
         and pair.new.running
         and figure.counted == earlier.counted
         and not is_another_event(pair)
-        and (bool(figure.place and head.place and figure.fate) or pair.common >= _LEAST_COMMON)
+        and (is_placed or pair.common >= _LEAST_COMMON)
     )
 
 
