@@ -2,6 +2,8 @@
 
 import pytest
 
+from pnr_engine import compose_update
+from pnr_service.model.dates import format_instant
 from pnr_service.storage.headers import configure
 from pnr_service.topics.figures import running_figures
 from tests.service.story import BERTHS, FERRIES, FIRE, article, injured, json_lines, summaries, work
@@ -83,6 +85,18 @@ def test_new_sentence_ends_do_not_make_old_text_a_revision(scratch, upgrade, mon
     assert len(summaries(scratch)) == 1
     work(scratch, article(f"{text} {BERTHS}", 2, id="a"), flush=True)
     assert (summaries(scratch)[1].counts.sentences, summaries(scratch)[1].text) == (1, BERTHS)
+
+
+def test_the_engine_is_told_from_when_news_is_current(scratch, monkeypatch):
+    starts = []
+
+    def noting(*args, **named):
+        starts.append(format_instant(named["current_from"]))
+        return compose_update(*args, **named)
+
+    monkeypatch.setattr("pnr_service.topics.ranking.compose_update", noting)
+    work(scratch, article(FIRE, 21), article(FERRIES, 2), flush=True)
+    assert starts == ["2026-03-21T00:00:00Z"]
 
 
 def test_figures_as_a_command_and_a_route(installation, backend, api):
