@@ -21,6 +21,10 @@ class MissingFieldError(BadDocumentError):
     """A document with no topic, or nothing to read."""
 
 
+class AmbiguousDateError(BadInputError):
+    """A date such as 6/4/2010, which can be read in two ways."""
+
+
 class NotFoundError(PnrError):
     """No such topic, batch or document."""
 

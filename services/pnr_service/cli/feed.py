@@ -10,7 +10,7 @@ import msgspec
 
 from pnr_service.cli.config import combined, setting
 from pnr_service.cli.connection import with_backend
-from pnr_service.cli.flags import Format, format_flag, log_flag
+from pnr_service.cli.flags import Format, allow_private_flag, format_flag, log_flag
 from pnr_service.cli.output import brief_time, print_json, print_table
 from pnr_service.cli.reading import report_rejection
 from pnr_service.cli.terminal import (
@@ -35,9 +35,6 @@ if TYPE_CHECKING:
 
 _NO_FEEDS = "There are no feeds yet. `pnr feed add TOPIC URL` adds one."
 
-allow_private_flag = setting(
-    "--allow-private", is_flag=True, help="Also fetch from loopback and private addresses."
-)
 
 _feed_options = combined(
     click.option(

@@ -22,12 +22,8 @@ format_flag = setting(
     help="How to print results.",
 )
 
-file_flags = combined(
-    click.argument("files", nargs=-1, required=True, metavar="FILE..."),
-    setting("--topic", metavar="NAME", help="The topic of documents that name none."),
-    setting(
-        "--encoding", default="utf-8-sig", metavar="NAME", help="Of the files.  [default: utf-8]"
-    ),
+allow_private_flag = setting(
+    "--allow-private", is_flag=True, help="Also fetch from loopback and private addresses."
 )
 
 log_flag = setting(

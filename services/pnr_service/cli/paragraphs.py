@@ -9,9 +9,9 @@ import click
 from pnr_engine.options import LANGUAGES
 from pnr_engine.paragraphs import PARAGRAPH_METHODS, WordNetError
 from pnr_service.cli.config import setting
-from pnr_service.cli.flags import Format, file_flags, format_flag
+from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import markdown, print_json, wrapped
-from pnr_service.cli.reading import read_in_order
+from pnr_service.cli.reading import Files, file_flags, read_in_order
 from pnr_service.cli.terminal import REJECTED_EXIT, note, plain, progress
 from pnr_service.errors import BadInputError, PnrError
 from pnr_service.model.documents import Document
@@ -43,9 +43,7 @@ _UNNAMED_TOPIC = "articles"
 )
 @format_flag
 def paragraphs(
-    files: tuple[str, ...],
-    topic: str | None,
-    encoding: str,
+    files: Files,
     ratio: float,
     method: str,
     language: str,
@@ -63,7 +61,7 @@ def paragraphs(
         check_choices(ratio, method, language)
     except ValueError as error:
         raise BadInputError(str(error)) from None
-    found, rejected = read_in_order(files, topic or _UNNAMED_TOPIC, encoding)
+    found, rejected = read_in_order(files._replace(topic=files.topic or _UNNAMED_TOPIC))
     articles = [TopicArticle(each.text, each.title, each.topic) for each, _ in found]
     try:
         with progress("analysed") as report:

@@ -7,9 +7,9 @@ from contextlib import suppress
 import click
 
 from pnr_service.cli.connection import with_backend
-from pnr_service.cli.flags import Format, file_flags, format_flag
+from pnr_service.cli.flags import Format, format_flag
 from pnr_service.cli.output import brief_time, markdown, print_json
-from pnr_service.cli.reading import read_input
+from pnr_service.cli.reading import Files, file_flags, read_input
 from pnr_service.cli.terminal import REJECTED_EXIT, counted, plain, progress, warn
 from pnr_service.errors import BadDocumentError
 from pnr_service.model import rules
@@ -26,19 +26,17 @@ _TOPICS_NAMED = 10
 @with_backend
 def publish(
     backend: Backend,
-    files: tuple[str, ...],
-    topic: str | None,
-    encoding: str,
+    files: Files,
     output_format: Format,
 ) -> None:
     """Send documents to their topics, oldest first.
 
-    FILE is JSON Lines, JSON, CSV, a feed, a text or HTML file, a folder of these, or - for
-    standard input.
+    FILE is JSON, a news API's reply, CSV, a workbook, a feed, mail, a Factiva or Nexis export,
+    text, HTML, a list of links, a folder of these, or - for standard input.
     """
     from pnr_service.storage import presence, publishing
 
-    documents, _, rejections = read_input(files, topic, encoding)
+    documents, _, rejections = read_input(files)
     with progress("published") as report:
         publishing.publish(backend, documents, rejections, report)
 

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.cli.flags import Format, file_flags, format_flag, with_settings
+from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import print_summary
-from pnr_service.cli.reading import read_input, report_rejection
+from pnr_service.cli.reading import Files, file_flags, read_input, report_rejection
 from pnr_service.cli.serve import address_flags, serve_demo
 from pnr_service.cli.terminal import REJECTED_EXIT, note, progress, warn
 from pnr_service.model.messages import Rejection
@@ -22,19 +22,17 @@ from pnr_service.storage.headers import list_topics
 @with_settings
 @format_flag
 def replay(
-    files: tuple[str, ...],
-    topic: str | None,
-    encoding: str,
+    files: Files,
     changes: dict[str, Any],
     output_format: Format,
 ) -> None:
     """Summarise files, with no server and nothing stored.
 
-    FILE is JSON Lines, JSON, CSV, a feed, a text or HTML file, a folder of these, or - for
-    standard input.
+    FILE is JSON, a news API's reply, CSV, a workbook, a feed, mail, a Factiva or Nexis export,
+    text, HTML, a list of links, a folder of these, or - for standard input.
     """
     Settings().changed(changes)
-    documents, origins, rejections = read_input(files, topic, encoding)
+    documents, origins, rejections = read_input(files)
     from pnr_service.runtime import replaying
     from pnr_service.topics.status import query_warning
 

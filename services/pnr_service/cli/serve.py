@@ -8,8 +8,7 @@ import click
 
 from pnr_service.cli.config import combined, secret, setting
 from pnr_service.cli.connection import with_backend
-from pnr_service.cli.feed import allow_private_flag
-from pnr_service.cli.flags import log_flag
+from pnr_service.cli.flags import allow_private_flag, log_flag
 from pnr_service.cli.terminal import configure_logging, note, stop_on_signal
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend

@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from pnr_service.errors import BadInputError
+from pnr_service.errors import AmbiguousDateError, BadInputError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Leaves room for a window on either side, in any zone.
@@ -121,7 +121,7 @@ def _from_words(text: str) -> datetime:
     if year_first and int(year_first[1]) > 12:
         raise ValueError  # dateutil would swap the day and the month
     if (day := _NUMERIC_DAY.search(spelled)) and _is_ambiguous(day):
-        raise BadInputError(
+        raise AmbiguousDateError(
             f"the date {text!r} is ambiguous (which is the day?); write it as year-month-day"
         )
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -50,9 +51,13 @@ def decode_document(raw: bytes | None, topic: str | None = None) -> Document:
     """Read one JSON record. `topic` stands in for a missing one."""
     if raw is None:
         raise BadDocumentError("the record is a tombstone: it has no value", topic)
+    return parse_document(decode_json(raw, topic), topic)
+
+
+def decode_json(raw: bytes, topic: str | None = None) -> object:
     _check_size(raw, topic)
     try:
-        fields = json.loads(raw.decode("utf-8-sig"), strict=False)
+        return json.loads(raw.decode("utf-8-sig"), strict=False)
     except UnicodeDecodeError as error:
         cause = f"not valid UTF-8 at byte {error.start}: binary data, or another encoding"
         raise BadDocumentError(cause, topic) from None
@@ -64,13 +69,11 @@ def decode_document(raw: bytes | None, topic: str | None = None) -> Document:
         raise BadDocumentError(cause, topic) from None
     except ValueError:
         raise BadDocumentError("the JSON holds a number too long to read", topic) from None
-    return parse_document(fields, topic)
 
 
 def parse_document(fields: object, topic: str | None = None) -> Document:
     """Make a document of decoded fields, whatever kind of input they came from."""
-    if not isinstance(fields, Mapping):
-        raise BadDocumentError(f"a document must be a JSON object, not {_kind(fields)}", topic)
+    fields = as_object(fields, topic)
     given = _known_fields(fields)
     checked_topic = None
     try:
@@ -84,6 +87,12 @@ def parse_document(fields: object, topic: str | None = None) -> Document:
         raise
     except BadInputError as error:
         raise BadDocumentError(str(error), checked_topic) from None
+
+
+def as_object(fields: object, topic: str | None = None) -> Mapping[Any, object]:
+    if not isinstance(fields, Mapping):
+        raise BadDocumentError(f"a document must be a JSON object, not {_kind(fields)}", topic)
+    return fields
 
 
 def encode_document(document: Document) -> bytes:

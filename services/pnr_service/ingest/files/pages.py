@@ -3,11 +3,13 @@
 import re
 import warnings
 from html import unescape
+from itertools import chain
 
 from selectolax.lexbor import LexborHTMLParser
 
 from pnr_engine.text import html_to_text
 from pnr_service.errors import BadInputError
+from pnr_service.ingest.files.structured_data import linked_data, microdata_dates, stated
 from pnr_service.model.dates import parse_instant
 from pnr_service.model.documents import safe_link
 
@@ -19,21 +21,38 @@ _MOST_TAGS = 20_000
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/feed+json"}
 _HEAD_TAG = re.compile(r"""<(?:meta|link)\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>""", re.IGNORECASE)
 _TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
+_OTHER_DATE_NAMES = (
+    *("og:article:published_time", "og:published_time", "article:published", "pubdate"),
+    *("publishdate", "publish-date", "dc.date.issued", "dcterms.issued", "dc.date"),
+    *("parsely-pub-date", "sailthru.date", "citation_publication_date"),
+)
 _SITE_LAYOUT = re.compile(r"<(?:nav|aside|footer|main)[\s>]", re.IGNORECASE)
 
 
 def page_fields(html: str) -> dict[str, str]:
     """A saved page as a document's fields. Only a page with a site around it is trimmed."""
     tags = _head_tags(html)
-    named = {tag.get("property") or tag.get("name"): tag.get("content", "") for tag in tags}
+    named = {
+        (tag.get("property") or tag.get("name", "")).lower(): tag.get("content", "") for tag in tags
+    }
     canonical = next((tag.get("href") for tag in tags if tag.get("rel") == "canonical"), None)
     title = _TITLE.search(html)
+    data = linked_data(html)
+    dates = chain(
+        map(named.get, ("article:published_time", "date")),
+        stated(data, "datePublished"),
+        microdata_dates(html),
+        map(named.get, _OTHER_DATE_NAMES),
+        stated(data, "dateCreated"),
+        stated(data, "dateModified"),
+    )
     return {
-        "title": named.get("og:title") or (unescape(title[1][:2000]) if title else ""),
+        "title": named.get("og:title")
+        or (unescape(title[1][:2000]) if title else next(stated(data, "headline"), "")),
         "text": (_SITE_LAYOUT.search(html) and main_text(html)) or html_to_text(html),
         "url": safe_link(canonical) or safe_link(named.get("og:url")) or "",
-        "source": named.get("og:site_name", ""),
-        "published": readable_date(named.get("article:published_time"), named.get("date")),
+        "source": named.get("og:site_name") or next(stated(data, "publisher"), ""),
+        "published": next(filter(None, map(readable_date, dates)), ""),
     }
 
 

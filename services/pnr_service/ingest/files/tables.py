@@ -7,19 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, TextIO
 
+from pnr_service.ingest.files.headers import HEADER_WITHIN_LINES, Header, better
 from pnr_service.ingest.files.json_records import bounded_lines
-from pnr_service.ingest.files.records import DOCUMENT_TOO_LARGE, Parsed, Source, line_span
-from pnr_service.model.documents import FIELD_NAMES, MAX_BODY_BYTES
+from pnr_service.ingest.files.names import Columns
+from pnr_service.ingest.files.records import DOCUMENT_TOO_LARGE, Record, Source, line_span
+from pnr_service.model.documents import MAX_BODY_BYTES
+from pnr_service.model.messages import Rejection
 
-HEADER_WITHIN_LINES = 50
-NO_HEADER = (
-    f"no header row in the first {HEADER_WITHIN_LINES} lines: "
-    "a table needs a column named text (or body, or content), html or title"
-)
-
-_KNOWN = {name for names in FIELD_NAMES.values() for name in names}
-_CONTENT = {name for field in ("text", "html", "title") for name in FIELD_NAMES[field]}
-_DATES = FIELD_NAMES["published"]
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\n ])', re.IGNORECASE)
 _DATE_CELL = re.compile(r" *\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[T ]\d[^a-y]{0,30})?")
 # Far above a legal row, so that a long field is told from a quote that never closes.
@@ -28,23 +22,7 @@ _MAX_ROW_CHARACTERS = MAX_BODY_BYTES
 _REREAD_CHARACTERS = 2 * _MAX_ROW_CHARACTERS
 
 
-class Header(NamedTuple):
-    line: int
-    separator: str
-    names: list[str]
-
-    @property
-    def known(self) -> int:
-        return len(_KNOWN.intersection(self.names))
-
-    @property
-    def likelihood(self) -> tuple[int, bool, bool]:
-        """Rows above the header, such as "Title,Harbour news", name a known column too."""
-        names = set(self.names)
-        return self.known, bool(names & _CONTENT), bool(names & _CONTENT - {"title"})
-
-
-def find_header(head: str) -> Header | None:
+def find_header(head: str, columns: Columns = ()) -> Header | None:
     """The first line that names the most known columns, under the separator that does so."""
     declared = _DECLARED_SEPARATOR.match(head)
     lines = head.split("\n")[:HEADER_WITHIN_LINES]
@@ -52,16 +30,14 @@ def find_header(head: str) -> Header | None:
     for number, line in enumerate(lines, 1):
         for separator in declared[1] if declared else ",;\t|":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            header = Header(number, separator, _column_names(cells))
-            if header.known and (not best or header.likelihood > best.likelihood):
-                best = header
-        if best and best.known > 1 and _CONTENT.intersection(best.names):
+            best = better(best, Header.of(number, cells, columns, separator))
+        if best and best.is_certain:
             break
     return best
 
 
-def read_table(text: TextIO, header: Header, source: Source) -> Iterator[Parsed]:
-    if fault := _header_fault(header.names):
+def read_table(text: TextIO, header: Header, source: Source) -> Iterator[Record | Rejection]:
+    if fault := header.fault(source.columns):
         yield source.refuse(fault, header.separator.join(header.names), f"line {header.line}")
         return
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_CHARACTERS))
@@ -69,7 +45,7 @@ def read_table(text: TextIO, header: Header, source: Source) -> Iterator[Parsed]
         place = line_span(row.line, row.line + len(row.lines) - 1)
         if row.fault:
             yield source.refuse(row.fault, "".join(row.lines), place)
-        elif "".join(row.cells).strip() not in ("", "```") and not _repeats(header, row.cells):
+        elif header.is_record(row.cells):
             yield _accept(row, header, source)
 
 
@@ -170,7 +146,7 @@ def _misquoted(number: int, lines: list[str], header: Header) -> _Row:
 
 def _holds_rows(cells: list[str], header: Header) -> bool:
     """Whether two stray quotes have paired up around other rows, known by their dates."""
-    column = next((index for index, name in enumerate(header.names) if name in _DATES), None)
+    column = header.date_column
     if column is None:
         return False
     for index, cell in enumerate(cells):
@@ -181,7 +157,7 @@ def _holds_rows(cells: list[str], header: Header) -> bool:
     return False
 
 
-def _accept(row: _Row, header: Header, source: Source) -> Parsed:
+def _accept(row: _Row, header: Header, source: Source) -> Record | Rejection:
     place, width = f"line {row.line}", len(header.names)
     if "".join(row.cells[width:]).strip():
         cause = (
@@ -189,23 +165,4 @@ def _accept(row: _Row, header: Header, source: Source) -> Parsed:
             f"put quotes around text that holds {header.separator!r}"
         )
         return source.refuse(cause, "".join(row.lines), place)
-    fields = {name: cell for name, cell in zip(header.names, row.cells, strict=False) if name}
-    return source.accept_fields(fields, place)
-
-
-def _header_fault(names: list[str]) -> str | None:
-    if not _CONTENT.intersection(names):
-        found = ", ".join(filter(None, names))[:200]
-        return f"the table has no column named text, body, content, html or title, only {found}"
-    if twice := sorted(name for name in _KNOWN if names.count(name) > 1):
-        return f"the header has two columns named {twice[0]}; rename one"
-    return None
-
-
-def _repeats(header: Header, cells: list[str]) -> bool:
-    """Files joined end to end repeat their header."""
-    return _column_names(cells[:1]) == header.names[:1] and _column_names(cells) == header.names
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    return ["_".join(cell.lstrip("\ufeff#").lower().split()) for cell in cells]
+    return source.row(header.fields(row.cells), place)

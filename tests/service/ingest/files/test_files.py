@@ -129,13 +129,6 @@ def test_a_cut_off_array_says_so(end, cause):
     assert cause in rejection.cause
 
 
-def test_records_under_one_key_earn_a_hint():
-    wrapped = {"status": "ok", "count": 2, "articles": RECORDS}
-    for indent in (None, 2):
-        [rejection] = read(json.dumps(wrapped, indent=indent))
-        assert "jq '.articles'" in rejection.cause
-
-
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
@@ -184,10 +177,10 @@ def test_a_rejected_row_can_be_decoded_again():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("headline,story\nFire,A fire.\n", "no header row"),
-        ("id,date,story\n1,2026-03-02,A fire.\n", "only id, date, story"),
+        ("what,how\nFire,A fire.\n", "no header row"),
+        ("id,date,what\n1,2026-03-02,A fire.\n", "only id, date, what; name one with --column"),
         ("text,Text\nOne.,Two.\n", "two columns named text"),
-        (b"PK\x03\x04\0\0", "binary data"),
+        (b"\x07\xfe\x04\0\0", "binary data"),
         ('<opml version="2.0"><body/></opml>', "pnr feed import"),
         ('<?xml version="1.0"?><catalog><book>Tides</book></catalog>', "not an RSS"),
     ],
