@@ -4,17 +4,31 @@ PYTEST_ARGS ?= -n 2 --dist worksteal
 COMPOSE ?= docker compose
 
 BIN := .venv/bin
+LOWEST := .venv/lowest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 STACK := $(BIN)/python deploy/stack
 APT_GET := DEBIAN_FRONTEND=noninteractive apt-get -qq
 
-.PHONY: demo test lint lock check-deploy test-tools
+.PHONY: demo test test-quick test-lowest lint lock check-deploy test-tools test-data
 
 demo: .venv/runtime-installed
 	@$(BIN)/pnr demo
 
 test: test-tools
 	$(BIN)/pytest $(PYTEST_ARGS)
+
+test-quick: test-data
+	TEST_SERVERS=none TEST_QUICK=true $(BIN)/pytest $(PYTEST_ARGS)
+
+# Every dependency at its lower bound, in an environment of its own. Test tools are the newest.
+test-lowest: test-data
+	$(INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile pyproject.toml --extra meaning --resolution lowest-direct --quiet \
+		--python $(LOWEST) --output-file $(LOWEST)/versions.txt
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(LOWEST) \
+		--constraint $(LOWEST)/versions.txt --editable '.[dev]'
+	TEST_SERVERS=none TEST_LOWEST=true $(LOWEST)/bin/pytest $(PYTEST_ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check
@@ -35,9 +49,11 @@ check-deploy:
 	promtool test rules tests/deploy/alerts.test.yml
 
 # Outside CI, the tests that need kcat or Chromium are skipped if these cannot be installed.
-test-tools: .venv/dev-installed
+test-tools: test-data
 	$(STACK) install kafka redis-server openssl
 	$(STACK) install kcat chromium || test "$$CI" != true
+
+test-data: .venv/dev-installed
 	@test -e /usr/share/wordnet/data.noun \
 		|| { test "$$(id -u)" = 0 && $(APT_GET) update && $(APT_GET) install -y wordnet-base >/dev/null; } \
 		|| $(BIN)/pnr wordnet

@@ -39,6 +39,12 @@ def skip_without_servers():
         pytest.skip("TEST_SERVERS=none")
 
 
+def skip_if_quick():
+    """For what takes seconds, as starting `pnr` in a process of its own does."""
+    if os.environ.get("TEST_QUICK"):
+        pytest.skip("too slow for make test-quick")
+
+
 def require(program):
     """The path of kcat or chromium. If missing, CI fails and other runs skip."""
     skip_without_servers()

@@ -1,6 +1,7 @@
 """PNR works once installed, away from the checkout and without the development tools."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,8 +14,9 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from tests.servers import ROOT
+from tests.servers import ROOT, skip_if_quick
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 SENTENCE = "A fire closed the north harbour on Monday morning, the port authority said."
@@ -38,6 +40,7 @@ def needed_by(requirements, extras=()):
 @pytest.fixture
 def repository(tmp_path):
     """A Git repository of the source as it is now, committed or not."""
+    skip_if_quick()
     folder = tmp_path / "repository"
     for name in ("pnr_engine", "services"):
         shutil.copytree(ROOT / name, folder / name)
@@ -98,3 +101,16 @@ def test_the_lock_pins_every_requirement_to_a_version_that_fits():
         versions = [v for name, v in pins if name == canonicalize_name(requirement.name)]
         assert versions, f"{requirement} is not locked: run `make lock`"
         assert all(version in requirement.specifier for version in versions), requirement
+
+
+@pytest.mark.parametrize(
+    "requirement",
+    list(map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["meaning"])),
+    ids=lambda requirement: requirement.name,
+)
+def test_a_dependency_has_a_lower_bound_which_is_what_test_lowest_tries(requirement):
+    [bound] = [
+        Version(one.version) for one in requirement.specifier if one.operator in (">=", "==")
+    ]
+    if os.environ.get("TEST_LOWEST"):
+        assert Version(distribution(requirement.name).version) == bound

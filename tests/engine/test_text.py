@@ -8,6 +8,7 @@ import pytest
 
 from pnr_engine import LANGUAGES, Analysis, analyse, html_to_text
 from pnr_engine.text import count_words, split_sentences, term_hash, tokenise
+from pnr_engine.text.stopwords import stop_words
 from pnr_engine.text.vectors import vectorise
 
 SPLITS = [
@@ -85,6 +86,11 @@ def test_han_gives_pairs_of_characters_and_counts_two_to_a_word():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_language_reads(language):
     assert len(analyse("Selden 12.\n\nKarsten 40.", language=language).sentences) == 2
+
+
+def test_only_the_known_languages_lack_stop_words():
+    lacking = {language for language in LANGUAGES if not stop_words(language)}
+    assert lacking <= {"eo", "et", "eu", "ga", "hy", "lt", "ne", "sr", "st", "ta", "yi"}
 
 
 def test_terms_are_the_same_in_every_process_and_release():

@@ -4,11 +4,12 @@ import pytest
 from kafka import KafkaAdminClient
 
 from tests.faults.rig import Rig
-from tests.servers import Stack
+from tests.servers import Stack, skip_if_quick
 
 
 @pytest.fixture
 def make_rig(tmp_path_factory):
+    skip_if_quick()
     with ExitStack() as rigs:
         yield lambda *servers, **options: rigs.enter_context(
             closing(Rig(tmp_path_factory.mktemp("rig"), *servers, **options))

@@ -12,7 +12,7 @@ from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.web import serving
 from pnr_service.web.access import Access
-from tests.servers import unique_prefix
+from tests.servers import skip_if_quick, unique_prefix
 from tests.service.website import Website
 
 
@@ -71,6 +71,7 @@ class Installation:
                 process.kill()
 
     def _command(self, arguments):
+        skip_if_quick()
         return [sys.executable, *self.program, *map(str, arguments)]
 
 

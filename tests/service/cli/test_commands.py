@@ -168,6 +168,7 @@ def test_flags_beat_variables_which_beat_the_file(embedded):
     ("arguments", "cause"),
     [
         (["status", "--kafka", "127.0.0.1:1"], "both --kafka and --redis"),
+        (["status", "--kafka", "k", "--redis", "r", "--kafka-timeout", "1h"], "1s and 45s"),
         (["status", "--prefix", "../x"], "a prefix is"),
         (["replay", "-", "--window", "7h"], "must divide a day"),
         (["replay", "missing.jsonl"], "missing.jsonl"),
@@ -181,6 +182,7 @@ def test_a_wrong_call_exits_with_2(embedded, arguments, cause):
 
 @pytest.mark.parametrize("server", ["Kafka", "Redis"])
 def test_an_unreachable_server_gets_one_line(clustered, server):
+    clustered.environment["PNR_KAFKA_TIMEOUT"] = "3s"
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{silent.getsockname()[1]}"
