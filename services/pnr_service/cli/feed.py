@@ -3,6 +3,7 @@
 import shlex
 import time
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -12,6 +13,7 @@ from pnr_service.cli.config import combined, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, allow_private_flag, format_flag, log_flag
 from pnr_service.cli.output import brief_time, print_json, print_table
+from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.reading import report_rejection
 from pnr_service.cli.terminal import (
     REJECTED_EXIT,
@@ -25,6 +27,7 @@ from pnr_service.cli.terminal import (
 from pnr_service.errors import BadInputError, NotFoundError, PnrError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
+from pnr_service.model.secret_urls import HIDDEN
 from pnr_service.model.wording import matched
 from pnr_service.ports import Backend
 from pnr_service.storage import presence
@@ -35,6 +38,10 @@ if TYPE_CHECKING:
 
 _NO_FEEDS = "There are no feeds yet. `pnr feed add TOPIC URL` adds one."
 
+
+secrets_flag = click.option(
+    "--with-secrets", is_flag=True, help="Print feeds' URLs whole, with their passwords and keys."
+)
 
 _feed_options = combined(
     click.option(
@@ -51,7 +58,7 @@ _feed_options = combined(
 
 @click.group()
 def feed() -> None:
-    """Add, list, remove, import and poll RSS, Atom and JSON feeds."""
+    """Add, list, remove, import, export and poll RSS, Atom and JSON feeds."""
 
 
 @feed.command()
@@ -59,6 +66,7 @@ def feed() -> None:
 @click.argument("url")
 @_feed_options
 @click.option("--no-check", is_flag=True, help="Do not fetch the feed now.")
+@proxy_flag
 @format_flag
 @with_backend
 def add(
@@ -147,7 +155,37 @@ def import_feeds(
 
 @feed.command()
 @click.argument("topics", nargs=-1, metavar="[TOPIC]...")
+@secrets_flag
+@with_backend
+def export(backend: Backend, topics: tuple[str, ...], with_secrets: bool) -> None:
+    """Print all feeds, or those of some topics, as OPML with a folder for each topic."""
+    from pnr_service.ingest.feeds.exporting import export_feeds
+    from pnr_service.ingest.feeds.opml import Outline, opml_lines
+
+    by_topic = export_feeds(backend.store, with_secrets=with_secrets)
+    _require_feeds(topics, by_topic)
+    folders = {
+        name: [Outline(one.url, one.title or one.url, name) for one in by_topic[name]]
+        for name in sorted(topics or by_topic)
+    }
+    click.echo("\n".join(opml_lines(folders)))
+    warn_of_hidden(outline.url for outlines in folders.values() for outline in outlines)
+
+
+def warn_of_hidden(urls: Iterable[str]) -> None:
+    if hidden := sum(HIDDEN in url for url in urls):
+        warn(f"{HIDDEN} hides a secret in {counted(hidden, 'feed URL')}; --with-secrets prints it")
+
+
+def _require_feeds(topics: Iterable[str], served: Iterable[str]) -> None:
+    if unknown := sorted(set(topics) - set(served)):
+        raise NotFoundError(f"the topic {unknown[0]!r} has no feeds")
+
+
+@feed.command()
+@click.argument("topics", nargs=-1, metavar="[TOPIC]...")
 @click.option("--follow", is_flag=True, help="Keep polling each feed as it falls due.")
+@proxy_flag
 @allow_private_flag
 @format_flag
 @log_flag
@@ -170,9 +208,7 @@ def poll(
         configure_logging(log_format)
         poller.run(stop_on_signal())
         return
-    served = {name for status in list_feeds(backend.store) for name in status.topics}
-    if unknown := sorted(set(topics) - served):
-        raise NotFoundError(f"the topic {unknown[0]!r} has no feeds")
+    _require_feeds(topics, (name for one in list_feeds(backend.store) for name in one.topics))
     results: list[PollResult] = []
     with progress("polled", "feeds") as report:
         for result in poller.poll_all(frozenset(topics)):
@@ -253,7 +289,8 @@ def _options(subscription: Subscription, status: FeedStatus) -> str:
 def _state(status: FeedStatus) -> str:
     if status.failing_since:
         return f"failing since {_minute(status.failing_since)}: {status.last_error}"
-    return f"read {_minute(status.last_success)}" if status.last_success else "not polled yet"
+    state = f"read {_minute(status.last_success)}" if status.last_success else "not polled yet"
+    return f"{state}; found at {status.location}" if status.location else state
 
 
 def _minute(seconds: float | None) -> str:

@@ -9,6 +9,7 @@ import click
 
 from pnr_service.cli.config import combined, setting
 from pnr_service.cli.flags import allow_private_flag
+from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import counted, note, progress, warn
 from pnr_service.ingest.files.date_order import Order
 from pnr_service.ingest.files.names import Columns, parse_columns
@@ -34,6 +35,7 @@ _FLAGS = combined(
     click.option("--month-first", is_flag=True, help="Read 6/4/2010 as June 4."),
     click.option("--fetch", is_flag=True, help="Download the articles of links that have no text."),
     allow_private_flag,
+    proxy_flag,
 )
 
 

@@ -9,6 +9,7 @@ import click
 from pnr_service.cli.config import combined, secret, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import allow_private_flag, log_flag
+from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import configure_logging, note, stop_on_signal
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
@@ -48,6 +49,7 @@ address_flags = combined(
 @setting("--no-worker", is_flag=True, help="Leave the documents to `pnr worker`.")
 @setting("--no-feeds", is_flag=True, help="Do not poll feeds.")
 @allow_private_flag
+@proxy_flag
 @log_flag
 @with_backend
 def serve(

@@ -12,6 +12,7 @@ import msgspec
 
 from pnr_service.cli.config import comes_from_file, secret, setting
 from pnr_service.cli.connection import with_backend
+from pnr_service.cli.feed import secrets_flag, warn_of_hidden
 from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import print_json, print_table
 from pnr_service.cli.terminal import counted, note, warn
@@ -138,15 +139,24 @@ def delete(backend: Backend, name: str) -> None:
 @topic.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--format", type=click.Choice(["jsonl"]), expose_value=False, hidden=True)
+@secrets_flag
 @with_backend
-def export(backend: Backend, names: Sequence[str]) -> None:
-    """Print the settings of these topics, or of all, as JSON Lines for `import`.
+def export(backend: Backend, names: Sequence[str], with_secrets: bool) -> None:
+    """Print the settings and feeds of these topics, or of all, as JSON Lines for `import`.
 
     A webhook's signing secret is left out, and so is any secret in its URL.
     """
+    from pnr_service.ingest.feeds.exporting import export_feeds
+
     transaction = Transaction(backend.store)
     chosen = [headers.require_topic(transaction, name) for name in names]
-    print_json(*_settings(backend, chosen or headers.list_topics(backend.store)))
+    exported = _settings(backend, chosen or headers.list_topics(backend.store))
+    feeds = export_feeds(backend.store, with_secrets=with_secrets)
+    for settings in exported:
+        if settings["topic"] in feeds:
+            settings["feeds"] = feeds[settings["topic"]]
+    print_json(*exported)
+    warn_of_hidden(feed.url for settings in exported for feed in settings.get("feeds", ()))
 
 
 @topic.command("import")
@@ -162,10 +172,12 @@ def import_topics(backend: Backend, file: BinaryIO) -> None:
             try:
                 if not isinstance(entry, dict) or not isinstance(entry.get("topic"), str):
                     raise BadInputError('each entry must be an object with a "topic"')
-                changes = {k: v for k, v in entry.items() if k not in ("topic", "webhook")}
+                changes = {k: v for k, v in entry.items() if k not in ("topic", "webhook", "feeds")}
                 changed = headers.change_settings(transaction, entry["topic"], changes)
                 if "webhook" in entry:
                     remarks += _import_webhook(transaction, changed, entry["webhook"])
+                if "feeds" in entry:
+                    remarks += _import_feeds(transaction, changed.name, entry["feeds"])
             except BadInputError as error:
                 raise BadInputError(f"entry {number}: {error}; nothing was imported") from None
         return remarks
@@ -181,6 +193,15 @@ def _check_model(settings: Settings) -> None:
         warn("workers need `pip install 'pnr[meaning]'` for a model, and it is not installed here")
     elif settings.has_model_folder and not os.path.isdir(settings.model):  # noqa: PTH112
         warn(f"there is no folder {settings.model} here; the topic waits while workers lack it")
+
+
+def _import_feeds(transaction: Transaction, name: str, given: object) -> list[Callable[[], None]]:
+    from pnr_service.ingest.feeds.exporting import import_feeds
+
+    return [
+        partial(warn, f"{name}: {url} lacks its secret; give the whole URL to `pnr feed add`")
+        for url in import_feeds(transaction, name, given)
+    ]
 
 
 def _import_webhook(

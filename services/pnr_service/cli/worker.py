@@ -12,6 +12,7 @@ from pnr_service.cli.config import setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, log_flag
 from pnr_service.cli.output import print_summary
+from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import (
     REJECTED_EXIT,
     configure_logging,
@@ -47,6 +48,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 )
 @setting("--metrics-port", type=click.IntRange(1, 65535), help="Serve probes and metrics here.")
 @setting("--metrics-host", default="127.0.0.1", show_default=True, help="The address for those.")
+@proxy_flag
 @log_flag
 @with_backend
 def worker(

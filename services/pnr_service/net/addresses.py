@@ -20,18 +20,26 @@ _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 # Python before 3.11.10 takes most of this block for global.
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
+_LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".home.arpa", ".lan", ".corp")
 
 
 class FetchError(PnrError):
     """A request that got no usable answer. The message names at most the host, never the URL."""
 
     def __init__(
-        self, cause: str, *, lasting: bool = False, retry_after_seconds: float | None = None
+        self,
+        cause: str,
+        *,
+        lasting: bool = False,
+        retry_after_seconds: float | None = None,
+        busy_server: str | None = None,
     ) -> None:
         super().__init__(cause)
         # Whether trying again is unlikely to help.
         self.lasting = lasting
         self.retry_after_seconds = retry_after_seconds
+        # The server that asked for fewer requests, if one did.
+        self.busy_server = busy_server
 
 
 class PrivateAddressError(FetchError):
@@ -94,10 +102,7 @@ class GuardedNetwork(httpcore.NetworkBackend):
         local_address: str | None = None,
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.NetworkStream:
-        addresses = self._addresses(host)
-        for address in addresses:
-            if not self._allow_private and not is_public(address):
-                raise PrivateAddressError(host, address)
+        addresses = self._checked_addresses(host)
         failure: Exception = FetchError(f"cannot find the host {host}")
         for tried, address in enumerate(addresses):
             # An address that never answers must leave time for the next.
@@ -109,6 +114,21 @@ class GuardedNetwork(httpcore.NetworkBackend):
             else:
                 return _TimedStream(stream, self._deadline)
         raise failure
+
+    def check_for_proxy(self, host: str) -> None:
+        """Behind a proxy, public names often cannot be looked up. Those are left to it."""
+        if self._allow_private or self._checked_addresses(host):
+            return
+        name = host.rstrip(".")
+        if "." not in name or name.endswith(_LOCAL_DOMAINS):
+            raise PrivateAddressError(host, host)
+
+    def _checked_addresses(self, host: str) -> Sequence[str]:
+        addresses = self._addresses(host)
+        for address in addresses:
+            if not self._allow_private and not is_public(address):
+                raise PrivateAddressError(host, address)
+        return addresses
 
     def _addresses(self, host: str) -> Sequence[str]:
         try:

@@ -1,21 +1,23 @@
 """The one HTTP client for URLs that users and feeds supply."""
 
+import re
 import ssl
 import time
 import zlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from email.message import EmailMessage
 from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple
+from urllib.parse import quote
 
 import httpcore
 import httpx
 
 from pnr_service.errors import BadInputError
 from pnr_service.model.dates import parse_instant
-from pnr_service.model.documents import MAX_BODY_BYTES, MAX_LABEL_CHARACTERS
+from pnr_service.model.documents import MAX_LABEL_CHARACTERS
 from pnr_service.net.addresses import (
     Deadline,
     FetchError,
@@ -24,6 +26,8 @@ from pnr_service.net.addresses import (
     Resolver,
     resolve,
 )
+from pnr_service.net.bodies import read_body
+from pnr_service.net.proxy import Proxy, configured_proxy
 
 __all__ = ["FetchError", "PrivateAddressError", "Reply", "WebClient", "check_url"]
 
@@ -34,6 +38,7 @@ LONGEST_RETRY_AFTER_SECONDS = 7 * 86_400
 _MOVED = {301, 308}
 _REDIRECTS = {302, 303, 307, *_MOVED}
 _WORTH_RETRYING = {408, 425, 429}
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Reply(NamedTuple):
@@ -63,10 +68,13 @@ class Reply(NamedTuple):
     def raise_for_status(self) -> None:
         if not 200 <= self.status < 300:
             phrase = httpx.codes.get_reason_phrase(self.status)
+            server, wait = server_of(self.url), self.retry_after_seconds
+            is_busy = self.status == 429 or (self.status == 503 and wait is not None)
             raise FetchError(
-                f"{_host(httpx.URL(self.url))} answered {self.status} {phrase}".rstrip(),
+                f"{server} answered {self.status} {phrase}".rstrip(),
                 lasting=self.status < 500 and self.status not in _WORTH_RETRYING,
-                retry_after_seconds=self.retry_after_seconds,
+                retry_after_seconds=wait,
+                busy_server=server if is_busy else None,
             )
 
 
@@ -97,17 +105,26 @@ class WebClient:
     network: httpcore.NetworkBackend = field(default_factory=httpcore.SyncBackend)
     # By default certifi's authorities, or those in SSL_CERT_FILE.
     tls: ssl.SSLContext | None = None
+    proxy: Proxy | None = field(default_factory=configured_proxy)
+    # Sees each URL of a `get`, redirects too. It may wait, or refuse with a `FetchError`.
+    approve: Callable[[str], None] = lambda url: None
+
+    def before_each(self, approve: Callable[[str], None]) -> "WebClient":
+        return replace(self, approve=approve)
 
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
         # httpx takes no guarded network, and in following a redirect it reads a body of any size.
-        deadline = Deadline(self.deadline_seconds)
         url = permanent_url = _usable(url)
+        seconds_left = self.deadline_seconds
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._send("GET", url, headers or {}, None, deadline)
+            self.approve(url)
+            started = time.monotonic()
+            reply = self._send("GET", url, headers or {}, None, Deadline(seconds_left))
+            seconds_left -= time.monotonic() - started
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply._replace(permanent_url=permanent_url)
             is_permanent = reply.status in _MOVED and url == permanent_url
-            url = follow(url, reply.headers["location"])
+            url = follow(url, _location(reply))
             permanent_url = url if is_permanent else permanent_url
         raise FetchError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
 
@@ -132,22 +149,34 @@ class WebClient:
         network = GuardedNetwork(
             self.network, self.resolver, deadline, allow_private=self.allow_private
         )
+        proxy = self.proxy if self.proxy and self.proxy.serves(parsed) else None
+        peer = f"the proxy {_host(proxy.url)}" if proxy else _host(parsed)
         tls = self.tls or (_default_tls() if parsed.scheme == "https" else None)
         try:
+            if proxy:
+                network.check_for_proxy(parsed.raw_host.decode())
+                # The proxy itself is the operator's choice, and mostly at a private address.
+                network = GuardedNetwork(self.network, self.resolver, deadline, allow_private=True)
+            route = proxy.route if proxy else None
             with (
-                httpcore.ConnectionPool(ssl_context=tls, network_backend=network) as pool,
+                httpcore.ConnectionPool(tls, route, network_backend=network) as pool,
                 pool.stream(
                     method, target, headers=_request_headers(parsed, headers), content=body
                 ) as response,
             ):
+                if proxy and response.status == 407:
+                    raise httpcore.ProxyError("407 Proxy Authentication Required")
                 received = httpx.Headers(response.headers, encoding="latin-1")
                 is_read = response.status not in _REDIRECTS and response.status != 304
-                content = _read_body(response.iter_stream(), received) if is_read else b""
+                content = read_body(response.iter_stream(), received) if is_read else b""
                 return Reply(response.status, received, content, url, url)
         except (httpcore.TimeoutException, TimeoutError):
             cause = f"{_host(parsed)} did not answer in full within {self.deadline_seconds:g} s"
+        except httpcore.ProxyError as error:
+            cause = f"{peer} answered {str(error)[:100]}"
         except httpcore.NetworkError as error:
-            cause = f"the connection to {_host(parsed)} failed: {_reason(*error.args)}"
+            way = f"{_host(parsed)} through {peer}" if proxy else peer
+            cause = f"the connection to {way} failed: {_reason(*error.args)}"
         except httpcore.ProtocolError:
             cause = f"{_host(parsed)} broke off its answer, or does not speak HTTP"
         except zlib.error:
@@ -169,6 +198,17 @@ def follow(url: str, link: str) -> str:
     return str(there)
 
 
+def server_of(url: str) -> str:
+    """The host, with its port if that is not the usual one."""
+    return _host(httpx.URL(url))
+
+
+def _location(reply: Reply) -> str:
+    """Servers send letters beyond ASCII raw. As in a browser, the same bytes go back, quoted."""
+    text = reply.headers["location"].encode("latin-1").decode(errors="surrogateescape")
+    return _STRAY_BYTE.sub(lambda byte: quote(byte[0], errors="surrogateescape"), text)
+
+
 def _usable(url: str) -> str:
     try:
         return check_url(url)
@@ -182,28 +222,6 @@ def _request_headers(url: httpx.URL, extra: Mapping[str, str]) -> list[tuple[byt
     if url.userinfo:
         request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
     return request.headers.raw
-
-
-def _read_body(chunks: Iterable[bytes], headers: httpx.Headers) -> bytes:
-    """httpx would inflate each chunk whole, however large it becomes."""
-    too_large = FetchError("the answer is over the limit of 16 MiB", lasting=True)
-    length = headers.get("content-length", "")
-    if length.isdecimal() and int(length) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    for chunk in chunks:
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
-    if not body or headers.get("content-encoding", "").lower() not in ("gzip", "x-gzip", "deflate"):
-        return bytes(body)
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either header, gzip's or zlib's
-    content = inflater.decompress(body, MAX_BODY_BYTES + 1)
-    if len(content) > MAX_BODY_BYTES:
-        raise too_large
-    if not inflater.eof:
-        raise zlib.error
-    return content
 
 
 def _reason(cause: object = "no cause given") -> object:

@@ -1,6 +1,5 @@
 """Feeds in the store: who subscribes, how polling goes, and who may poll now."""
 
-import re
 import secrets
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +7,7 @@ import msgspec
 import xxhash
 from msgspec.structs import replace
 
+from pnr_service.model.secret_urls import hide_credentials
 from pnr_service.ports import Key, Store
 from pnr_service.storage import keys
 from pnr_service.storage.leases import Leased, Table
@@ -16,11 +16,6 @@ from pnr_service.storage.transaction import Transaction
 DEFAULT_INTERVAL_SECONDS = 600.0
 # Outlasts any one request. A poller renews it between requests.
 LEASE_SECONDS = 120.0
-
-_USER_INFO = re.compile(r"(?<=://)[^/?#]*@")
-_SECRET_PARAMETER = re.compile(
-    r"(?i)([?&;][\w-]{0,40}?(?:key|token|secret|pass|password|pwd|auth|sig|signature)=)[^&;#]*"
-)
 
 
 class Subscription(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,6 +52,8 @@ class Feed(Leased, frozen=True, kw_only=True):
     not_before: float = 0.0
     lease: str | None = None
     leased_until: float = 0.0
+    # Whether `url` has given the feed itself, rather than a page that advertises it.
+    is_direct: bool = False
 
     @property
     def id(self) -> str:
@@ -79,6 +76,8 @@ class FeedStatus(msgspec.Struct, frozen=True, kw_only=True):
     failing_since: float | None
     last_error: str | None
     next_poll: float | None
+    # Where it is polled, if not at `url`.
+    location: str | None = None
 
     @property
     def topics(self) -> list[str]:
@@ -89,15 +88,11 @@ def feed_id(url: str) -> str:
     return xxhash.xxh3_64_hexdigest(url.encode())
 
 
-def hide_credentials(url: str) -> str:
-    """The URL without its user, password, or parameters named like keys."""
-    return _SECRET_PARAMETER.sub(r"\1***", _USER_INFO.sub("***@", url))
-
-
 def status_of(feed: Feed) -> FeedStatus:
     shown = msgspec.convert(feed, FeedStatus, from_attributes=True)
     next_poll = max(feed.next_poll, feed.not_before) or None
-    return replace(shown, url=hide_credentials(feed.url), next_poll=next_poll)
+    location = feed.location and hide_credentials(feed.location)
+    return replace(shown, url=hide_credentials(feed.url), next_poll=next_poll, location=location)
 
 
 def list_feeds(store: Store, topic: str | None = None) -> list[FeedStatus]:

@@ -20,6 +20,7 @@ RETRIED = "retried"
 WEBHOOKS = "webhooks"
 FEEDS = "feeds"
 FEEDS_SEEN = "feeds-seen"
+FEEDS_PAUSES = "feeds-pauses"
 # Changes with every subscription, so that an idle poller need read nothing else.
 FEEDS_REVISION = Key("feeds-revision", b"revision")
 

@@ -7,15 +7,14 @@ from urllib.parse import urlsplit, urlunsplit
 import msgspec
 from msgspec.structs import replace
 
+from pnr_service.model.secret_urls import HIDDEN, hide_credentials
 from pnr_service.storage import keys
-from pnr_service.storage.feeds import hide_credentials
 from pnr_service.storage.leases import Leased, Table
 
 WebhookFormat = Literal["json", "slack"]
 
 # Outlasts any one request. A sender renews it after each.
 LEASE_SECONDS = 30.0
-HIDDEN = "***"
 
 _TOKEN = re.compile(r"[\w-]{20,}")
 

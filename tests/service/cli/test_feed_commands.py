@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -107,3 +108,62 @@ def test_follow_notices_a_new_feed_and_ends_on_sigterm(run, site, tmp_path):
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0
+
+
+SECRET = "9f86d081884c7d659a2feaa0c55ad015"
+
+
+def test_topic_export_carries_feeds_and_their_options(run, site):
+    options = ["--match", "fire, flood", "--full-text", "--every", "90m", "--allow-private"]
+    run("feed", "add", "port", site.serve("/rss", rss()), *options)
+    run("feed", "add", "port", site.url(f"/{SECRET}.xml"), "--no-check")
+    hidden, whole = run("topic", "export"), run("topic", "export", "--with-secrets").stdout
+    assert (SECRET in hidden.output, "--with-secrets" in hidden.stderr) == (False, True)
+    assert objects(hidden)[0]["feeds"][1] == {
+        "url": site.url("/rss"),
+        "title": "Coast Wire",
+        "match": "fire, flood",
+        "full_text": True,
+        "allow_private": True,
+        "every": "90m",
+    }
+    assert "lacks its secret" not in run("topic", "import", input=hidden.stdout).stderr
+    run("topic", "delete", "port")
+    assert "lacks its secret" in run("topic", "import", input=hidden.stdout).stderr
+    assert len(objects(run("feed", "list", "--format", "jsonl"))) == 1
+    run("topic", "import", input=whole)
+    assert run("topic", "export", "--with-secrets").stdout == whole
+
+
+@pytest.mark.parametrize("bad", ["x", [{"url": "ftp://a"}], [{"url": "http://a", "evry": "1h"}]])
+def test_a_bad_feed_stops_a_whole_import(run, bad):
+    given = json.dumps({"topic": "port", "feeds": bad})
+    assert "nothing was imported" in run("topic", "import", input=given, status=2).stderr
+    assert run("topic", "export").stdout == ""
+
+
+def test_exported_opml_is_xml_that_imports_to_the_same_feeds(run, site):
+    topic = 'Häfen & "<Kais>"'
+    url = site.serve("/rss", rss(title="R&amp;D 港")) + "?a=1&copy=2"
+    run("feed", "add", topic, url, "--allow-private")
+    run("feed", "add", "quay", site.url(f"/{SECRET}"), "--no-check")
+    hidden, whole = run("feed", "export"), run("feed", "export", "--with-secrets").stdout
+    assert SECRET not in hidden.output
+    [folder] = ElementTree.fromstring(run("feed", "export", topic).stdout).find("body")
+    assert (folder.get("text"), folder[0].get("text")) == (topic, "R&D 港")
+    for name in (topic, "quay"):
+        run("topic", "delete", name)
+    assert "whole URL" in run("feed", "import", "-", input=hidden.stdout, status=3).stderr
+    run("feed", "import", "-", input=whole)
+    assert folder[0].get("xmlUrl") == url
+    assert url in run("feed", "list", topic).stdout
+    assert SECRET in run("feed", "export", "quay", "--with-secrets").stdout
+
+
+def test_a_proxy_is_named_by_flag_or_variable(run, site):
+    url = site.url("/rss")
+    site.serve(url, rss(item("a")))  # only a proxy is asked for a whole URL
+    run("feed", "add", "port", url, "--allow-private", "--proxy", site.url(""))
+    run("feed", "poll", env={"PNR_PROXY": site.url("")})
+    assert "404" in run("feed", "poll", status=1).stderr
+    assert "http://host:port" in run("feed", "poll", "--proxy", "ftp://x", status=2).stderr

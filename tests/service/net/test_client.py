@@ -13,7 +13,6 @@ import pytest
 from pnr_service.errors import BadInputError
 from pnr_service.net.addresses import is_public
 from pnr_service.net.client import FetchError, PrivateAddressError, WebClient, check_url
-from pnr_service.storage.feeds import hide_credentials
 from tests.service.website import LoopbackNetwork, Website
 
 PUBLIC, OTHER_PUBLIC = "11.22.33.44", "11.22.33.45"
@@ -126,18 +125,6 @@ def test_credentials_stay_with_their_host_and_out_of_errors(site, client):
     assert sent == ["Basic bWU6aHVudGVyMg==", "Basic bWU6aHVudGVyMg==", None]
     with pytest.raises(FetchError, match=r"^news\.example answered 404 Not Found$"):
         client.get("http://me:hunter2@news.example/T0/hunter2").raise_for_status()
-
-
-@pytest.mark.parametrize(
-    ("url", "shown"),
-    [
-        ("https://me:p@ss@a.example/x", "https://***@a.example/x"),
-        ("https://a.example/@me?q=1&api_key=k&Token=t", "https://a.example/@me?q=1&api_key=***&Token=***"),
-        ("https://a.example/?author=ann&keywords=fire", "https://a.example/?author=ann&keywords=fire"),
-    ],
-)  # fmt: skip
-def test_credentials_are_hidden(url, shown):
-    assert hide_credentials(url) == shown
 
 
 def test_a_post_carries_its_body_and_follows_no_redirect(site, client):

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from pnr_service.delivery.webhooks.payloads import SECRET_PREFIX, signing_key
 from pnr_service.errors import BadInputError
+from pnr_service.model.secret_urls import HIDDEN
 from pnr_service.net.addresses import is_public
 from pnr_service.net.client import check_url
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
-from pnr_service.storage.webhooks import HIDDEN, WEBHOOKS, Target, Webhook
+from pnr_service.storage.webhooks import WEBHOOKS, Target, Webhook
 
 
 class HiddenUrlError(BadInputError):

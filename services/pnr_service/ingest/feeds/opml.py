@@ -1,7 +1,8 @@
 """OPML, the list of subscriptions that feed readers export."""
 
 import re
-from html import unescape
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape, unescape
 from typing import NamedTuple
 
 from pnr_service.errors import BadInputError
@@ -17,6 +18,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(r"""(?<![\w:])([\w:]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 # With its semicolon only, or the "&copy=1" of a URL would become a sign.
 _REFERENCE = re.compile(r"&#?\w{1,10};")
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ufffe\uffff]")
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding=["']([\w-]+)""")
 
 
@@ -25,6 +27,27 @@ class Outline(NamedTuple):
     title: str
     # The innermost one.
     folder: str | None
+
+
+def opml_lines(folders: Mapping[str, Sequence[Outline]]) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield '<opml version="2.0">'
+    yield "  <head><title>PNR feeds</title></head>"
+    yield "  <body>"
+    for folder, outlines in folders.items():
+        yield f"    <outline text={_quoted(folder)} title={_quoted(folder)}>"
+        for outline in outlines:
+            title, url = _quoted(outline.title), _quoted(outline.url)
+            yield f'      <outline type="rss" text={title} title={title} xmlUrl={url}/>'
+        yield "    </outline>"
+    yield "  </body>"
+    yield "</opml>"
+
+
+def _quoted(text: str) -> str:
+    """In ASCII, so that the declaration is true whatever encoding the shell writes."""
+    legal = escape(_CONTROL.sub(" ", text))
+    return f'"{legal.encode("ascii", "xmlcharrefreplace").decode()}"'
 
 
 def parse_opml(data: bytes, encoding: str | None = None) -> list[Outline]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from pnr_service.ingest.feeds.hosts import Hosts
 from pnr_service.ingest.feeds.visit import PollResult, Visit
 from pnr_service.jobs import LeasedJob
 from pnr_service.net.client import WebClient
@@ -42,6 +43,7 @@ class Poller:
     ) -> None:
         self._backend, self._store, self._clock = backend, backend.store, clock
         self._client = client or WebClient(allow_private=allow_private)
+        self._hosts = Hosts(backend.store, clock)
 
     def poll_due(self) -> list[PollResult]:
         """One pass over the feeds whose time has come."""
@@ -77,7 +79,7 @@ class Poller:
             now = self._clock()
             with suppress(LeaseLostError):
                 if feed := lease.claim(lambda feed: feed.not_before <= now and is_wanted(feed)):
-                    return Visit(self._backend, self._client, feed, lease).run()
+                    return Visit(self._backend, self._client, self._hosts, feed, lease).run()
             if feed := FEEDS.read(self._store, lease.name):
                 return PollResult(status_of(feed), "waiting" if feed.not_before > now else "busy")
             return None

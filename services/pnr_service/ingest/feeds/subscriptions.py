@@ -12,6 +12,7 @@ from pnr_service.ingest.feeds.fetching import fetch_feed
 from pnr_service.ingest.files.syndication import MAX_TITLE_CHARACTERS
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.matching.syntax import parse
+from pnr_service.model.secret_urls import HIDDEN, hide_credentials
 from pnr_service.model.settings import DAY_SECONDS, duration_seconds
 from pnr_service.net.client import FetchError, WebClient, check_url
 from pnr_service.ports import Store
@@ -69,9 +70,29 @@ def add_feed(
     `check` fetches the feed first, and raises `UnusableFeedError` if it cannot work as it is
     given. A server that is merely down only earns a warning.
     """
-    topic, url = check_topic_name(topic), _feed_url(url)
-    options = (options or FeedOptions()).checked()
-    known = FEEDS.read(store, feeds.feed_id(url))
+    options = options or FeedOptions()
+    feed = wanted_feed(topic, url, options, title)
+    known = FEEDS.read(store, feed.id)
+    entries = warning = None
+    # One fetch serves all of a feed's topics, so a working feed needs no second check.
+    if check and not (known and known.last_success and not known.failures):
+        client = client or WebClient(deadline_seconds=CHECK_SECONDS)
+        if options.allow_private or (known and known.allow_private):
+            client = dataclasses.replace(client, allow_private=True)
+        feed, entries, warning = _check(feed, client)
+    configure(store, feed.subscriptions[0].topic, {})
+    stored = transact(
+        store,
+        lambda transaction: feeds.subscribe(transaction, feed, keep_interval=not options.every),
+    )
+    return Added(feeds.status_of(stored), entries, warning)
+
+
+def wanted_feed(topic: str, url: str, options: FeedOptions, title: str | None = None) -> Feed:
+    """A new feed with this one subscription, if all of that is valid."""
+    topic, url, options = check_topic_name(topic), _feed_url(url), options.checked()
+    if HIDDEN in url:
+        raise BadInputError(f"{HIDDEN} stands for a secret that was left out; give the whole URL")
     subscription = Subscription(
         topic=topic, match=options.match, full_text=options.full_text, backfill=options.backfill
     )
@@ -83,19 +104,7 @@ def add_feed(
     )
     if options.every:
         feed = replace(feed, interval_seconds=duration_seconds(options.every))
-    entries = warning = None
-    # One fetch serves all of a feed's topics, so a working feed needs no second check.
-    if check and not (known and known.last_success and not known.failures):
-        client = client or WebClient(deadline_seconds=CHECK_SECONDS)
-        if options.allow_private or (known and known.allow_private):
-            client = dataclasses.replace(client, allow_private=True)
-        feed, entries, warning = _check(feed, client)
-    configure(store, topic, {})
-    stored = transact(
-        store,
-        lambda transaction: feeds.subscribe(transaction, feed, keep_interval=not options.every),
-    )
-    return Added(feeds.status_of(stored), entries, warning)
+    return feed
 
 
 def remove_feed(store: Store, topic: str | None, feed: str) -> FeedStatus:
@@ -122,15 +131,16 @@ def _feed_url(url: str) -> str:
 
 def _check(feed: Feed, client: WebClient) -> tuple[Feed, int | None, str | None]:
     try:
-        fetched = fetch_feed(client, feed.url)
+        fetched = fetch_feed(client, feed)
     except FetchError as error:
         if error.lasting:
-            shown = feeds.hide_credentials(feed.url)
+            shown = hide_credentials(feed.url)
             raise UnusableFeedError(f"cannot add {shown}: {error}") from None
         return feed, None, str(error)
     assert fetched.feed, "only a conditional request can find a feed unchanged"
     location = fetched.location if fetched.location != feed.url else None
-    feed = replace(feed, title=fetched.feed.title or None, location=location)
+    title, is_direct = fetched.feed.title or None, not fetched.is_advertised
+    feed = replace(feed, title=title, location=location, is_direct=is_direct)
     return feed, len(fetched.feed.entries), None
 
 
@@ -143,9 +153,9 @@ def _find(stored: Sequence[Feed], name: str, topic: str | None) -> Feed:
         feed for feed in stored if any(topic in (None, each.topic) for each in feed.subscriptions)
     ]
     found = [feed for feed in served if url in (feed.id, feed.url)] or [
-        feed for feed in served if name == feeds.hide_credentials(feed.url) or url == feed.location
+        feed for feed in served if name == hide_credentials(feed.url) or url == feed.location
     ]
-    shown = feeds.hide_credentials(name)
+    shown = hide_credentials(name)
     if not found:
         where = f"the topic {topic!r} has" if topic else "there is"
         raise NotFoundError(f"{where} no feed {shown}; `pnr feed list` shows them all")

@@ -3,20 +3,22 @@
 import dataclasses
 import logging
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from pnr_service.errors import UnavailableError
-from pnr_service.ingest.feeds.fetching import Fetched, fetch_article, fetch_feed, with_article
+from pnr_service.ingest.feeds.articles import Articles
+from pnr_service.ingest.feeds.fetching import Fetched, OlderEntries, fetch_feed, fetch_older
 from pnr_service.ingest.feeds.fresh_entries import FreshEntries, fresh_entries
+from pnr_service.ingest.feeds.hosts import Hosts, PausedError
 from pnr_service.ingest.files.records import Source
-from pnr_service.ingest.files.syndication import ParsedFeed
 from pnr_service.model.backoff import backoff_seconds
 from pnr_service.model.documents import Document
 from pnr_service.model.messages import Rejection
+from pnr_service.model.secret_urls import hide_credentials
 from pnr_service.model.settings import Settings
 from pnr_service.net.client import FetchError, WebClient
 from pnr_service.ports import Backend
@@ -30,14 +32,14 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY_SECONDS = 60.0
 LONGEST_RETRY_SECONDS = 6 * 3600.0
-# For all the articles of one poll. The entries left over keep the feed's own text.
-FULL_TEXT_SECONDS = 600.0
+# For all the older pages of one poll, and again for its articles.
+FURTHER_SECONDS = 600.0
 # Feeds that were added together drift apart by up to this share of each wait.
 _JITTER = 0.1
 
 
 class PollResult(NamedTuple):
-    """`waiting` is for a Retry-After, and `busy` for another poller."""
+    """`waiting` is for a server that asked for a pause, and `busy` for another poller."""
 
     feed: FeedStatus
     outcome: Literal["read", "unchanged", "failed", "waiting", "busy"]
@@ -46,13 +48,15 @@ class PollResult(NamedTuple):
 
 
 class Visit:
-    def __init__(self, backend: Backend, client: WebClient, feed: Feed, lease: Lease[Feed]) -> None:
+    def __init__(
+        self, backend: Backend, client: WebClient, hosts: Hosts, feed: Feed, lease: Lease[Feed]
+    ) -> None:
         self._backend, self._feed, self._lease, self._clock = backend, feed, lease, lease.clock
-        self._client = dataclasses.replace(
+        client = dataclasses.replace(
             client, allow_private=client.allow_private or feed.allow_private
         )
-        self._started = lease.clock()
-        self._articles: dict[str, str] = {}
+        self._hosts, self._article_client = hosts, client
+        self._client = client.before_each(lambda url: hosts.check_pause(url, "feeds"))
 
     def run(self) -> PollResult:
         """Raises only if the back end fails or the lease is lost, and then remembers nothing."""
@@ -60,10 +64,15 @@ class Visit:
             return self._read()
         except (UnavailableError, LeaseLostError):
             raise
+        except PausedError as error:
+            until = error.until
+            paused = self._lease.update(lambda feed: replace(feed.released(), not_before=until))
+            return PollResult(feeds.status_of(paused), "waiting")
         except FetchError as error:
+            self._hosts.heed(error, "feeds")
             cause = error
         except Exception as error:
-            log.exception("Polling %s raised", feeds.hide_credentials(self._feed.url))
+            log.exception("Polling %s raised", hide_credentials(self._feed.url))
             cause = FetchError(f"internal error ({type(error).__name__})")
         failed = self._lease.update(lambda feed: after_failure(feed, cause, self._clock()))
         return PollResult(feeds.status_of(failed), "failed")
@@ -72,9 +81,8 @@ class Visit:
         feed = self._feed
         # A topic that has just subscribed needs the entries that the others have had.
         is_known = all(subscription.started for subscription in feed.subscriptions)
-        validators = (feed.etag, feed.last_modified) if is_known else ()
-        fetched = fetch_feed(self._client, feed.location or feed.url, *validators)
-        by_subscription = self._find_fresh(fetched.feed) if fetched.feed else {}
+        fetched = fetch_feed(self._client, feed, if_changed=is_known)
+        by_subscription = self._find_fresh(fetched)
         documents, rejections = self._publish(by_subscription)
         seen = {subscription.topic: fresh.seen for subscription, fresh in by_subscription.items()}
         feed = self._lease.update(
@@ -84,34 +92,44 @@ class Visit:
         outcome: Literal["read", "unchanged"] = "read" if fetched.feed else "unchanged"
         return PollResult(feeds.status_of(feed), outcome, len(documents), tuple(rejections))
 
-    def _find_fresh(self, parsed: ParsedFeed) -> dict[Subscription, FreshEntries]:
+    def _find_fresh(self, fetched: Fetched) -> dict[Subscription, FreshEntries]:
+        if not (newest := fetched.feed):
+            return {}
         store, subscriptions = self._backend.store, self._feed.subscriptions
-        seen = feeds.read_seen(store, self._feed.id, [each.topic for each in subscriptions])
-        for entry in parsed.entries:
+        older, failure = OlderEntries([])
+        if any(subscription.backfill for subscription in subscriptions):
+            older, failure = fetch_older(self._client, fetched, self._allowance())
+        if failure:
+            self._hosts.heed(failure, "feeds")
+        whole = newest._replace(entries=newest.entries + older)
+        for entry in whole.entries:
             entry["source"] = entry["source"] or urlsplit(self._feed.url).hostname or ""
+        seen = feeds.read_seen(store, self._feed.id, [each.topic for each in subscriptions])
+        articles = Articles(self._article_client, self._hosts, self._allowance())
         by_subscription = {}
         for subscription, marks in zip(subscriptions, seen, strict=True):
             topic = read_topic(store, subscription.topic)
-            source = Source(feeds.hide_credentials(self._feed.url), subscription.topic)
-            fresh = fresh_entries(
-                list(parsed.outcomes(source)),
-                subscription,
-                marks,
-                topic.settings if topic else Settings(),
-                topic.progress if topic else None,
-                self._clock(),
-            )
+            settings, progress = (topic.settings, topic.progress) if topic else (Settings(), None)
+            source = Source(hide_credentials(self._feed.url), subscription.topic)
+            outcomes = list((whole if subscription.backfill else newest).outcomes(source))
+            fresh = fresh_entries(outcomes, subscription, marks, settings, progress, self._clock())
+            if failure and subscription.backfill:
+                fresh.rejections.append(source.refuse(str(failure)))
             if subscription.full_text:
-                fresh = fresh._replace(documents=list(map(self._in_full, fresh.documents)))
+                in_full = [articles.in_full(each, settings.language) for each in fresh.documents]
+                fresh = fresh._replace(documents=in_full)
             by_subscription[subscription] = fresh
         return by_subscription
 
-    def _in_full(self, document: Document) -> Document:
-        url = document.url
-        if url and url not in self._articles and self._clock() < self._started + FULL_TEXT_SECONDS:
+    def _allowance(self) -> Callable[[], bool]:
+        """Tells whether there is time for another request, and keeps the lease meanwhile."""
+        end = self._clock() + FURTHER_SECONDS
+
+        def has_time() -> bool:
             self._lease.update(self._lease.renewed)
-            self._articles[url] = fetch_article(self._client, url)
-        return with_article(document, self._articles.get(url or "", ""))
+            return self._clock() < end
+
+        return has_time
 
     def _publish(
         self, by_subscription: dict[Subscription, FreshEntries]
@@ -143,6 +161,7 @@ def after_success(
         subscriptions=subscriptions,
         title=(fetched.feed and fetched.feed.title) or feed.title,
         location=fetched.location if fetched.location != feed.url else None,
+        is_direct=feed.is_direct if feed.location else not fetched.is_advertised,
         etag=fetched.etag,
         last_modified=fetched.last_modified,
         last_attempt=now,
@@ -157,7 +176,7 @@ def _after_poll(subscription: Subscription, fresh: FreshEntries) -> Subscription
 
 def after_failure(feed: Feed, error: FetchError, now: float) -> Feed:
     first_wait = feed.interval_seconds
-    if not error.lasting:
+    if not error.lasting and not error.busy_server:
         first_wait = min(first_wait, FIRST_RETRY_SECONDS)
     longest_wait = max(feed.interval_seconds, LONGEST_RETRY_SECONDS)
     wait = backoff_seconds(feed.failures, first_wait, longest_wait)

@@ -18,8 +18,12 @@ warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 # Main-text extraction grows faster than its input, and no article has this many.
 _MOST_TAGS = 20_000
-_FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/feed+json"}
-_HEAD_TAG = re.compile(r"""<(?:meta|link)\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>""", re.IGNORECASE)
+# The parser compares each attribute of a tag with every other.
+_MOST_ATTRIBUTES = 200
+_HEAD_TAG = re.compile(r"""<(?:meta|link|base)\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+>""", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_TAG = re.compile(r"""<([a-z][^\s<>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+""", re.I)
+_ATTRIBUTE = re.compile(r"""[^\s/="']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
 _TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
 _OTHER_DATE_NAMES = (
     *("og:article:published_time", "og:published_time", "article:published", "pubdate"),
@@ -31,7 +35,7 @@ _SITE_LAYOUT = re.compile(r"<(?:nav|aside|footer|main)[\s>]", re.IGNORECASE)
 
 def page_fields(html: str) -> dict[str, str]:
     """A saved page as a document's fields. Only a page with a site around it is trimmed."""
-    tags = _head_tags(html)
+    tags = head_tags(html)
     named = {
         (tag.get("property") or tag.get("name", "")).lower(): tag.get("content", "") for tag in tags
     }
@@ -56,24 +60,15 @@ def page_fields(html: str) -> dict[str, str]:
     }
 
 
-def main_text(html: str | bytes) -> str:
+def main_text(html: str) -> str:
     """The article without the site around it, or "" if none is found."""
     import trafilatura
 
-    if (html.count("<") if isinstance(html, str) else html.count(b"<")) > 2 * _MOST_TAGS:
+    if html.count("<") > 2 * _MOST_TAGS:
         return ""
+    html = _TAG.sub(_bounded, html)
     text = trafilatura.extract(html, include_comments=False, include_tables=False) or ""
     return "\n\n".join(line for line in text.splitlines() if line.strip())
-
-
-def advertised_feed(html: str) -> str | None:
-    """The first feed that a page links to, which by custom is its main one."""
-    for tag in _head_tags(html):
-        is_alternate = "alternate" in tag.get("rel", "").lower().split()
-        media_type = tag.get("type", "").partition(";")[0].strip().lower()
-        if is_alternate and media_type in _FEED_TYPES and tag.get("href"):
-            return tag["href"]
-    return None
 
 
 def readable_date(*candidates: object) -> str:
@@ -87,8 +82,20 @@ def readable_date(*candidates: object) -> str:
     return ""
 
 
-def _head_tags(html: str) -> list[dict[str, str]]:
+def head_tags(html: str) -> list[dict[str, str]]:
+    """The attributes of each meta, link and base, and under "<" which of these it is."""
+    found = _HEAD_TAG.findall(_COMMENT.sub("", html))[:1000]
     # Building the whole tree would take quadratic time on deep nesting.
-    tags = "".join([tag for tag in _HEAD_TAG.findall(html)[:1000] if len(tag) < 10_000])
-    nodes = LexborHTMLParser(tags.encode(errors="replace")).css("meta, link")
-    return [{name: value or "" for name, value in node.attributes.items()} for node in nodes]
+    tags = "".join([tag for tag in found if len(tag) < 10_000])
+    nodes = LexborHTMLParser(tags.encode(errors="replace")).css("meta, link, base")
+    return [
+        {name: value or "" for name, value in node.attributes.items()} | {"<": node.tag or ""}
+        for node in nodes
+    ]
+
+
+def _bounded(tag: re.Match[str]) -> str:
+    """In a script, "a<b" looks like a tag too, and may run on over the script's end."""
+    is_long = len(tag[0]) > 2 * _MOST_ATTRIBUTES and "</script" not in tag[0]
+    is_crowded = is_long and len(_ATTRIBUTE.findall(tag[0])) > _MOST_ATTRIBUTES
+    return f"<{tag[1][:100]}" if is_crowded else tag[0]

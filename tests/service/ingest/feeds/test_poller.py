@@ -1,5 +1,4 @@
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import Queue
@@ -9,53 +8,15 @@ import pytest
 from pnr_service.errors import BadInputError, NotFoundError, UnavailableError
 from pnr_service.ingest.feeds import visit
 from pnr_service.ingest.feeds.poller import Poller
-from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed, remove_feed
-from pnr_service.model.documents import decode_document
+from pnr_service.ingest.feeds.subscriptions import remove_feed
 from pnr_service.net.client import WebClient
-from pnr_service.ports import StreamFilter
 from pnr_service.storage import feeds
 from pnr_service.storage.feeds import FEEDS
 from pnr_service.storage.headers import delete_topic, read_topic
+from tests.service.ingest.feeds.polling import add, outcomes, published
 from tests.service.website import ARTICLE, LoopbackNetwork, article_page, item, rss
 
 PATIENCE_SECONDS = 30
-
-
-class Clock:
-    def __init__(self):
-        self.now = time.time()
-
-    def __call__(self):
-        return self.now
-
-
-@pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture
-def poller(backend, clock):
-    return Poller(backend, clock=clock)
-
-
-def add(backend, url, topic="port", check=False, **options):
-    options = FeedOptions(**{"allow_private": True, **options})
-    return add_feed(backend.store, topic, url, options, check=check)
-
-
-def published(backend):
-    selection = StreamFilter(backend.log.streams.documents)
-    count = sum(span.end for span in backend.log.spans(selection).values())
-    reader, documents = backend.log.reader(selection, lambda some: dict.fromkeys(some, 0)), []
-    while len(documents) < count:
-        documents += [decode_document(r.value) for f in reader.poll(1) for r in f.records]
-    reader.close()
-    return documents
-
-
-def outcomes(results):
-    return [(result.outcome, result.published) for result in results]
 
 
 def held(site, path, body):
