@@ -161,7 +161,7 @@ class _Reader(NamedTuple):
             vague=words[start] in VAGUE,
             sum=self._sum(start, before, ahead) if unit in _CURRENCIES else "",
             forecast=any(
-                words[at] in lexicon.FORECASTS and "have" not in words[at + 1 : at + 2]
+                words[at] in lexicon.FORECASTS and (unit or "have" not in words[at + 1 : at + 2])
                 for at in (range(start) if unit in _CURRENCIES else (*before, *after[:3]))
             ),
         )

@@ -18,7 +18,8 @@ from pnr_engine.facts import gist, has_figure
 from pnr_engine.facts.figures import Figure
 from pnr_engine.facts.quantities import quantity_key, quantity_name, scope_name
 from pnr_engine.facts.statement import Statement, read_statement
-from pnr_engine.memory.series import Finding, Head, Mention, current_figures, follow
+from pnr_engine.memory.following import follow
+from pnr_engine.memory.series import Finding, Head, Mention, current_figures
 from pnr_engine.memory.shelf import Shelf
 
 _KEPT_SERIES = 24  # of one quantity
@@ -207,9 +208,7 @@ def _is_count(statement: Statement, figure: Figure) -> bool:
     """Casualties and totals so far, but not those of history or of a forecast."""
     if figure.forecast or figure.rate or statement.years or "ago" in statement.word_set:
         return False
-    return bool(figure.fate) or (
-        bool(figure.sum or figure.counted) and "so far" in statement.sentence
-    )
+    return bool(figure.fate) or (bool(figure.sum) and "so far" in statement.sentence)
 
 
 def _storable(text: str) -> str:

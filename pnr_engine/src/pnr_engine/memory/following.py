@@ -1,0 +1,204 @@
+"""Which series a figure belongs to, and how it stands to it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pnr_engine.facts import gist, lexicon, much_alike
+from pnr_engine.facts.causes import has_another_cause
+from pnr_engine.facts.changes import LEAP, Change, has_another_deed, is_corrected, measures_the_same
+from pnr_engine.facts.contrasts import is_another_event
+from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.figures import Figure, equal, kinship
+from pnr_engine.facts.numbers import DAYS
+from pnr_engine.facts.places import same_place
+from pnr_engine.facts.statement import Statement, read_statement
+from pnr_engine.facts.weights import fitted_judges
+from pnr_engine.memory.series import Finding, Head, Standing, scope_of
+
+_OCCASION = 3 * 86_400  # seconds, after which a count that is no running total is another event's
+_GREATEST_FALL = 0.5  # to this share of the latest value
+_SMALL = 5  # a count below this may grow as much as this one
+_ESTABLISHED_LEAP = 10  # times the latest value
+_LEAST_COMMON = 2  # terms
+_CUMULATIVE = frozenset(("deaths", "injured", "cases", "arrests", "cost", "paid", "raised"))
+
+
+def follow(
+    statement: Statement, figure: Figure, time: float, heads: Sequence[Head]
+) -> Finding | None:
+    """`heads` are the series of the figure's quantity, the last one told first."""
+    place = scope_of(figure)
+
+    for head in sorted(heads, key=partial(_doubt, figure)):
+        if {figure.status, head.status} == {"suspected", "confirmed"}:
+            continue
+        if place and head.place:
+            in_scope = same_place(place, head.place)
+        else:
+            in_scope = not figure.fate or _implies(statement, place or head.place, head, heads)
+        if in_scope and _continues(statement, figure, time, head):
+            return Finding(figure, head, _standing(statement, figure, time, head))
+    return None
+
+
+def _doubt(figure: Figure, head: Head) -> tuple[float, ...]:
+    """The order in which series are tried. Of equals, the last one told comes first."""
+    latest, grows = head.values[-1][1], _only_grows(figure)
+    low, high = sorted((abs(latest) + 1, abs(figure.value) + 1))
+    return (
+        latest != figure.value,  # a value that one series stands at is no change to another
+        not (grows and head.is_established and latest < figure.value),
+        head.vague,
+        bool(figure.fate and figure.place and not head.place),
+        grows * high / low,  # a total moves by steps
+    )
+
+
+def _implies(
+    statement: Statement, place: frozenset[str], head: Head, heads: Sequence[Head]
+) -> bool:
+    """Whether a count that names no place may be that of `place`."""
+    rivals = [one for one in heads if one.place and not same_place(one.place, place)]
+    if place == {lexicon.WORLD}:
+        return not head.place or head is next(one for one in heads if one.place == place)
+    if not (place and rivals):
+        return True
+    told = read_statement(head.mentions[-1].text, statement.language)
+    names = (statement.names | statement.speaker_names) - place
+    return names <= told.mentioned and not any(one.has_moved for one in rivals)
+
+
+def _continues(statement: Statement, figure: Figure, time: float, head: Head) -> bool:
+    last = head.mentions[-1]
+    is_quiet = bool(last.time) and time - last.time > _OCCASION
+    in_step = _is_in_step(statement, figure, head)
+    if is_quiet and figure.fate and not (_is_running(statement, figure) or _was_told(figure, head)):
+        return False
+    language = statement.language
+    if not (in_step or much_alike(gist(statement.sentence, language), gist(last.text, language))):
+        return False
+    if figure.fate and has_another_cause(statement, figure, head.statements(language)):
+        return False
+    for mention in reversed(head.mentions if in_step else [last]):
+        told = read_statement(mention.text, language)
+        if (earlier := _counterpart(statement, figure, told, mention.index)) is None:
+            continue
+        pair, change = Difference(statement, told), Change(figure, earlier)
+        if not _is_retold(pair) or (earlier.forecast and not (figure.forecast or in_step)):
+            # Unlike sentences must agree in all else, or a series would drift from thing to thing.
+            if not (in_step and _is_the_same_kind(pair, change)):
+                continue
+            if _is_next_of_a_tally(pair, change, head):
+                return True
+            if is_quiet and not _resumes(pair, change):
+                continue
+        if pair.common and measures_the_same(pair, change, fitted_judges().revision):
+            return True
+    return False
+
+
+def _counterpart(
+    statement: Statement, figure: Figure, told: Statement, index: int
+) -> Figure | None:
+    """The told figure, unless another figure of the statement is more like it."""
+    for earlier in told.figures[index : index + 1]:
+        likeness = kinship(figure, earlier)
+        rivals = (one for one in statement.figures if not one.former)
+        if likeness and all(kinship(rival, earlier) <= likeness for rival in rivals):
+            return earlier
+    return None
+
+
+def _is_retold(pair: Difference) -> bool:
+    differing = max(len(pair.added), len(pair.dropped))
+    return pair.common >= differing * (1 if pair.is_slight else 1.5)
+
+
+def _resumes(pair: Difference, change: Change) -> bool:
+    """Whether a figure may take up a series that has been quiet for days."""
+    figure, earlier = change
+    subject = (pair.shared | pair.reworded) - lexicon.FATES.keys() - scope_of(figure)
+    if len(subject) < _LEAST_COMMON:
+        return False
+    if figure.rate or figure.fate or equal(figure, earlier):
+        return True
+    return figure.value > earlier.value and pair.new.running and pair.old.running
+
+
+def _is_in_step(statement: Statement, figure: Figure, head: Head) -> bool:
+    """Whether the series could have come to this value, or has been there."""
+    latest = head.values[-1][1]
+    if _was_told(figure, head) or (is_corrected(statement) and figure.value < latest):
+        return True
+    if figure.value < latest:
+        passed = min(value for _, value in head.values) <= figure.value or not _only_grows(figure)
+        return passed and figure.value >= _GREATEST_FALL * latest
+    leap = _ESTABLISHED_LEAP if head.is_established else LEAP
+    return head.vague or figure.value <= leap * max(latest, _SMALL)
+
+
+def _only_grows(figure: Figure) -> bool:
+    return figure.fate in _CUMULATIVE or figure.sum in _CUMULATIVE
+
+
+def _is_the_same_kind(pair: Difference, change: Change) -> bool:
+    figure, earlier = change
+    if figure.vague and not (earlier.vague or equal(figure, earlier)):
+        return False
+    if figure.forecast != earlier.forecast or pair.new.years - pair.old.years:
+        return False
+    if figure.fate:
+        return figure.fate == earlier.fate
+    if figure.sum or earlier.sum:
+        return figure.sum == earlier.sum and pair.new.running == pair.old.running
+    shared = (figure.context & earlier.context) - {figure.counted}
+    if figure.unit in (DAYS, "%"):  # these may be of anything
+        shared -= pair.new.names
+        return len(shared) > 1 and not has_another_deed(pair, change)
+    return bool(shared or (figure.place and earlier.place)) and not has_another_deed(pair, change)
+
+
+def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
+    """A count that is plainly being kept is known by its scope, however it is worded."""
+    figure, earlier = change
+    is_placed = bool(figure.fate and figure.place and head.place)
+    common = (pair.new.mentioned & pair.old.terms) | pair.reworded
+    is_kept = (pair.new.tally and pair.old.tally) or (is_placed and figure.fate == "cases")
+    return (
+        (head.is_established or is_kept)
+        and _only_grows(figure)
+        and _is_running(pair.new, figure)
+        and figure.counted == earlier.counted
+        and not is_another_event(pair)
+        and (is_placed or len(common) >= _LEAST_COMMON)
+    )
+
+
+def _is_running(statement: Statement, figure: Figure) -> bool:
+    """Cases are counted from the start, unless the sentence gives their day."""
+    return statement.running or (figure.fate == "cases" and not statement.dates)
+
+
+def _was_told(figure: Figure, head: Head) -> bool:
+    return any(
+        equal(figure, figure._replace(value=value, low=value, rough=False))
+        for _, value in head.values
+    )
+
+
+def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> Standing:
+    last = head.mentions[-1]
+    told = read_statement(last.text, statement.language)
+    if any(equal(figure, one) for one in told.figures[last.index : last.index + 1]):
+        return "same"
+    if time < last.time:
+        return "stale"
+    falls = figure.value < head.values[-1][1]
+    if is_corrected(statement) if falls else lexicon.RISE in statement.terms and not figure.fate:
+        return "changed"  # it says that it has moved, so it may be back where it was
+    # A total that falls, in other words and with no word of a correction, is a report that lags.
+    if falls and _only_grows(figure):
+        pair = Difference(statement, told)
+        if not _is_retold(pair) or (head.is_established and pair.added):
+            return "stale"
+    return "stale" if _was_told(figure, head) else "changed"
