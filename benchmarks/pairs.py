@@ -1,6 +1,6 @@
 """Score the judge of pairs, with each story left out of the fit in turn, for docs/facts.md.
 
-python -m benchmarks.pairs LABELS...
+python -m benchmarks.pairs LABELS... [--held-out LABELS...]
 """
 
 import argparse
@@ -21,11 +21,11 @@ from pnr_engine.meaning.loading import load_encoder
 COLUMNS = ["Repeats caught", "Others called repeats", "Revisions found", "Revisions right"]
 
 
-def judge_unseen(pairs, meaning):
+def judge_unseen(pairs, meaning, held_out=()):
     """Each pair, with its verdicts without and with the model from a fit that lacks its topic."""
-    for topic in sorted({pair.topic for pair in pairs}):
+    for topic in sorted({pair.topic for pair in (*pairs, *held_out)}):
         judges = read_judges(fit([pair for pair in pairs if pair.topic != topic], meaning))
-        for pair in (pair for pair in pairs if pair.topic == topic):
+        for pair in (pair for pair in (*pairs, *held_out) if pair.topic == topic):
             difference = Difference(read_statement(pair.new, "en"), read_statement(pair.told, "en"))
             cosines = None, partial(meaning.cosine, pair.new, pair.told)
             yield pair, [judge_pair(difference, judges, cosine).value for cosine in cosines]
@@ -55,8 +55,13 @@ def print_scores(judged):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("labels", type=Path, nargs="+")
-    pairs = read_pairs(parser.parse_args().labels) + invented_pairs()
-    print_scores(list(judge_unseen(pairs, Meaning(load_encoder("default")))))
+    parser.add_argument("--held-out", type=Path, nargs="+", default=[], help="scored, never fitted")
+    arguments = parser.parse_args()
+    pairs, held_out = (
+        read_pairs(arguments.labels) + invented_pairs(),
+        read_pairs(arguments.held_out),
+    )
+    print_scores(list(judge_unseen(pairs, Meaning(load_encoder("default")), held_out)))
 
 
 if __name__ == "__main__":
