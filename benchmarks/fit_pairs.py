@@ -25,7 +25,7 @@ CREDIT = (
     " all-MiniLM-L6-v2."
 )
 # How sure a judge must be. Calling news a repeat loses it, and a wrong "changed from" misleads.
-SURE = {"words": 0.73, "meaning": 0.65, "revision": 0.6}
+SURE = {"words": 0.72, "meaning": 0.64, "revision": 0.62}
 # Evidence whose name begins so can only count in favour, and all else only against. Labels are few,
 # and a weight of the wrong sign would be an accident of them.
 IN_FAVOUR = ("same", "share", "running", "cosine")

@@ -20,6 +20,12 @@ RAISED = "The Norvale central bank raised interest rates for mortgage holders ac
         ("The fire has injured 12 people.", "The fire has injured three people.", "revises"),
         ("Twelve towns have reported floods.", "Ten towns have reported floods.", "revises"),
         ("The mill made a profit of $4m.", "The mill made revenue of $9m.", "news"),
+        (
+            "The alert is at 6 on a 6-point scale.",
+            "The alert is at 5 on a 6-point scale.",
+            "revises",
+        ),
+        ("The port is closed until Monday.", "The port is closed.", "news"),
         ("", RAISED, "news"),
     ],
 )

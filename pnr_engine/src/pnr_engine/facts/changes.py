@@ -17,6 +17,7 @@ from pnr_engine.facts.weights import Evidence, Judge
 
 _STATUSES = {"suspected", "confirmed"}
 _STEP, LEAP = 4, 15  # times the former value
+_FEW = 20  # a first count may be far too low
 _DEED_REACH = 10  # tokens
 
 
@@ -71,6 +72,9 @@ def settle(pair: Difference, change: Change) -> bool | None:
 
 def _counts_something_else(pair: Difference, change: Change) -> bool:
     (figure, replaced), new = change, pair.new
+    leaps = abs(figure.value) > LEAP * max(abs(replaced.value), _FEW)
+    if leaps and not (replaced.vague or pair.is_slight):
+        return True
     if figure.fate and replaced.fate:
         # "Nine soldiers" are some of the dead, and so are nine after two hundred.
         shrinks = 2 * figure.value < replaced.value and not is_corrected(new)
@@ -155,6 +159,7 @@ def describe_change(pair: Difference, change: Change) -> Evidence:
         "another deed": has_another_deed(pair, change),
         "falls": ratio < 1 and not is_corrected(new),
         "leaps": max(ratio, 1 / ratio) > LEAP and not replaced.vague,
+        "years differ": new.years != old.years,
         "turns vague": figure.vague and not replaced.vague,
         "a length of time or a share": figure.unit in (DAYS, "%"),
         "dates differ": contrasts.has_another_date(pair),

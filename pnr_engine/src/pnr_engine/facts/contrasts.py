@@ -47,6 +47,15 @@ def has_another_date(pair: Difference) -> bool:
     return bool(ours and theirs and set.intersection(*kinds))
 
 
+def sets_a_date(pair: Difference) -> bool:
+    """ "Until Monday" is news, where "on Monday" only says when it was."""
+    dates = pair.new.dates - pair.old.dates
+    return bool(dates) and any(
+        word in ("until", "till", "to", "by") and following in dates
+        for word, following in pairwise(pair.new.words)
+    )
+
+
 def moves_a_date(pair: Difference) -> bool:
     """The same thing is still to come, but on another day."""
     pending = max(pair.new.certainty, pair.old.certainty) < Certainty.DONE

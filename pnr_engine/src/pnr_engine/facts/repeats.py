@@ -39,13 +39,13 @@ def with_cosine(evidence: Evidence, cosine: float) -> Evidence:
 
 def settle(pair: Difference) -> bool | None:
     """Whether it is a repeat, if that needs no weighing."""
-    if len(pair.added) > 2 * pair.common:
+    if len(pair.added) > 2 * pair.common or pair.common == 1 < len(pair.dropped):
         return False
     if contrasts.swaps_a_word(pair) or contrasts.has_another_subject(pair):
         return False
     if any(pair.is_slight or not _is_a_detail(one, pair) for one in _new_figures(pair)):
         return False
-    if contrasts.says_more(pair) or contrasts.swaps_roles(pair):
+    if contrasts.says_more(pair) or contrasts.sets_a_date(pair) or contrasts.swaps_roles(pair):
         return False
     return None if pair.added else True
 
@@ -66,8 +66,19 @@ def _is_a_detail(figure: Figure, pair: Difference) -> bool:
 
 def _is_told(figure: Figure, pair: Difference) -> bool:
     return any(
-        equal(figure, told) and (figure.fate == told.fate or not (figure.fate and told.fate))
+        equal(figure, told)
+        and (figure.fate == told.fate or not (figure.fate and told.fate))
+        and not _is_taken(told, figure, pair)
         for told in pair.old.figures
+    )
+
+
+def _is_taken(told: Figure, figure: Figure, pair: Difference) -> bool:
+    """The "6" of "5 on a scale of 6" does not tell "6 on a scale of 6"."""
+    rivals = (one for one in pair.new.figures if one is not figure and equal(one, told))
+    return any(
+        kinship(one, told) > kinship(figure, told) and one.counted != figure.counted
+        for one in rivals
     )
 
 
