@@ -27,18 +27,21 @@ def follow(
     statement: Statement, figure: Figure, time: float, heads: Sequence[Head]
 ) -> Finding | None:
     """`heads` are the series of the figure's quantity, the last one told first."""
-    place = scope_of(figure)
-
-    for head in sorted(heads, key=partial(_doubt, figure)):
-        if {figure.status, head.status} == {"suspected", "confirmed"}:
-            continue
-        if place and head.place:
-            in_scope = same_place(place, head.place)
-        else:
-            in_scope = not figure.fate or _implies(statement, place or head.place, head, heads)
-        if in_scope and _continues(statement, figure, time, head):
+    likeliest = sorted(heads, key=partial(_doubt, figure))
+    in_scope = (head for head in likeliest if _has_its_scope(statement, figure, head, heads))
+    for head in in_scope:
+        if _continues(statement, figure, time, head):
             return Finding(figure, head, _standing(statement, figure, time, head))
     return None
+
+
+def _has_its_scope(statement: Statement, figure: Figure, head: Head, heads: Sequence[Head]) -> bool:
+    if {figure.status, head.status} == {"suspected", "confirmed"}:
+        return False
+    place = scope_of(figure)
+    if place and head.place:
+        return same_place(place, head.place)
+    return not figure.fate or _implies(statement, place or head.place, head, heads)
 
 
 def _doubt(figure: Figure, head: Head) -> tuple[float, ...]:
