@@ -3,7 +3,7 @@ import html
 import feedparser
 
 from pnr_service.storage.headers import configure
-from tests.service.story import FERRIES, FIRE, article, injured, work
+from tests.service.story import FERRIES, SCHOOLS, article, injured, work
 
 FEED = "/topics/harbour/feed.atom"
 
@@ -39,7 +39,9 @@ def test_a_feed_reader_gets_the_updates_and_not_the_quiet_batches(api, backend):
 def test_text_stays_text(scratch, serve):
     title = "Port <b>closed</b> & ferries ]]> halted after the warehouse fire"
     hostile = {"source": "<i>Wire</i>\x0b\x01\uffff", "url": "javascript:alert(1)"}
-    work(scratch, article("", 1, title=title, **hostile), article(FIRE, 2, **hostile), flush=True)
+    work(
+        scratch, article("", 1, title=title, **hostile), article(SCHOOLS, 2, **hostile), flush=True
+    )
     entry = parsed(serve().get(FEED)).entries[1]
     assert (entry.title, entry.title_detail.type) == (title, "text/plain")
     content = entry.content[0].value
