@@ -40,8 +40,15 @@ def test_a_reading_has_its_time_source_and_sentence():
     assert last.sentence == TOLL.format(40)
 
 
-def test_changed_from_names_the_latest_value_and_not_the_likest_sentence():
-    new = "Ninety countries have reported 70,900 cases of the fever, the health agency said."
+@pytest.mark.parametrize(
+    "new",
+    [
+        "Ninety countries have reported 70,900 cases of the fever, the health agency said.",
+        "The Global Health Agency has confirmed 70,900 cases of the fever.",
+        "The agency has given the number of recorded fever cases as 70,900 worldwide.",
+    ],
+)
+def test_changed_from_names_the_latest_value_and_not_the_likest_sentence(new):
     assert verdict(told(*WORLD_CASES), new, 8) == ("revises", WORLD_CASES[-1])
 
 

@@ -81,6 +81,11 @@ GENERIC = _terms("company group giant disaster tragedy incident area")
 EXTENTS = _terms("kilometre mile metre foot feet century decade")
 MEASURES = EXTENTS | _terms("magnitude country state city time")
 KEEPERS = _terms("government ministry police agency rescue rescuer activist")  # of tallies
+# A name with one of these reports a count, and is not its scope.
+BODIES = _terms(
+    """organisation agency ministry department centre service office authority committee commission
+    council institute university"""
+)
 # Verbs that lead up to a figure and say nothing of what it counts.
 COUNTING = _terms("rise fall pass top hit exceed surpass confirm record register reveal fear think")
 # Verbs that leave it to another to say what happened.

@@ -32,7 +32,9 @@ def find_places(tokens: Sequence[str], entries: Sequence[Word], names: set[int])
         lead = [e.lower for e in entries[max(0, run.start - 3) : run.start] if _may_place(e)][-1:]
         following = [e for e in entries[run.stop : run.stop + 4] if e.lower not in lexicon.ADVERBS]
         sure = bool(lead) and lead[0] in lexicon.PLACING
-        if lead != ["outside"] and (sure or terms <= known or _is_scene(following)):
+        is_body = tokens[run[-1]].isupper() or not lexicon.BODIES.isdisjoint(terms)
+        is_scene = _is_scene(following) and not is_body
+        if lead != ["outside"] and (sure or terms <= known or is_scene):
             places.append(Place(run.start, terms, " ".join(tokens[run.start : run.stop]), sure))
     return sorted(places)
 

@@ -50,6 +50,7 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("World ", r"World (?=[A-Z])", "World"),
     ("s m", r"\b[Aa]s m(?:any|uch) as (?=[\d$£€])", ""),
     ("as high as", r"\bas high as (?=[\d$£€])", ""),
+    ("number of", r"(number of [^,;]{1,40}) as (?=\d)", r"\1 at "),
     ("p to ", r"\b[Uu]p to (?=[\d$£€])", ""),
     ("lost ", r"lost (?:their lives|h(?:is|er) life)", "died"),
     ("lives", r"\bclaim(?:ed|s|ing)? (?:the lives of|([^,;]{1,30}?) lives)", r"killed \1"),
