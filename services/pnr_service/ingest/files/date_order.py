@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from pnr_service.errors import AmbiguousDateError, BadInputError
-from pnr_service.model.dates import LONGEST_DATE, parse_instant
+from pnr_service.model.dates import LONGEST_DATE, format_instant, parse_instant
 
 Order = Literal["day", "month"]
 
@@ -48,6 +48,8 @@ def year_last(date: object) -> YearLast | None:
     if not (match := _YEAR_LAST.fullmatch(text)):
         return None
     clock = f"{match['clock'] or ''}{match['rest']}".strip(" ,")
+    # With two digits for the hour, most dates become ISO 8601, which is read far faster.
+    clock = f"0{clock}" if clock[1:2] == ":" else clock
     return YearLast(text, int(match["first"]), int(match["second"]), match["year"], clock)
 
 
@@ -73,8 +75,7 @@ def settled(date: YearLast, given: Order | None, shown: set[Order]) -> str:
     order = given or (next(iter(shown)) if len(shown) == 1 else None)
     if order:
         with suppress(BadInputError):
-            parse_instant(written := date.written(order))
-            return written
+            return format_instant(parse_instant(date.written(order)), exact=True)
     try:
         parse_instant(date.text)
     except AmbiguousDateError:

@@ -52,7 +52,9 @@ def read_records(records: Iterable[Record | Rejection], source: Source) -> Itera
             count += 1
             yield one if isinstance(one, Rejection) else _accept(one, source)
     drafts = [one for one in waiting if isinstance(one, _Draft)]
-    if not source.fetch and not count and drafts and all(one.is_only_a_link for one in drafts):
+    # A JSON object is rejected by itself, so that it can be mended and retried.
+    is_list = all(one.is_only_a_link and "{" not in one.record.text for one in drafts)
+    if drafts and is_list and not count and not source.fetch:
         cause = "this is a list of links, with no text, html or title; --fetch downloads them"
         yield source.refuse(cause, "\n".join(str(one.link) for one in drafts))
         yield from (one for one in waiting if isinstance(one, Rejection))

@@ -24,7 +24,7 @@ _HEADER_CHARACTERS = 2**20
 def read_export(
     lines: Iterable[str],
     source: Source,
-    read_article: Callable[[list[str]], Article | None],
+    articles_in: Callable[[list[str]], Iterable[Article]],
     ends: Callable[[str], bool],
     starts: Callable[[str], bool] = lambda _: False,
 ) -> Iterator[Parsed]:
@@ -34,9 +34,10 @@ def read_export(
         if not is_whole:
             count += 1
             yield source.refuse(DOCUMENT_TOO_LARGE, "\n".join(held), f"line {first}")
-        elif any(map(str.strip, held)) and (article := read_article(held)):
-            count += 1
-            yield source.accept_fields(article, place)
+        elif any(held):
+            for article in articles_in(held):
+                count += 1
+                yield source.accept_fields(article, place)
     if not count:
         yield source.refuse("this export lists no articles with their text; export them in full")
 

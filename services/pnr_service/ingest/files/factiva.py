@@ -14,9 +14,8 @@ from pnr_service.ingest.files.exports import (
 )
 
 # The last line of an article. After the source's code comes the day on which it was filed.
-_END = re.compile(
-    r"(?:AN\s++)?(?:Do[ck]ument[oe]?|Документ|文書|文件) (\w{6,9}?((?:19|20)\d{6})\w{6,10})"
-)
+_END = re.compile(r"(?:AN\s++)?(?:Do[ck]ument[oe]?|Документ|文書|文件) ((?=\w*\d{8})\w{14,40})")
+_FILED = re.compile(r"\w{8}((?:19|20)\d{6})")
 _WORD_COUNT = re.compile(
     r"(?:WC\s++)?\d[\d,. ]*+(?:words|Wörter|mots|palabras|parole|palavras|слов|語|字)"
 )
@@ -26,6 +25,7 @@ _CODE = re.compile(
 )
 _INDEX_TERM = re.compile(r"\w++ ?: ")
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?: [A-Z]{2,4})?")
+_DAY = re.compile(r"\d\d? \w++ \d{4}")
 _BYLINE = re.compile(r"(?:By|Von|Par|Por|Di|Door) ", re.IGNORECASE)
 _LANGUAGE = re.compile(
     "English|German|French|Spanish|Italian|Portuguese|Dutch|Russian|Swedish|Danish|Norwegian"
@@ -37,30 +37,65 @@ _LINES_OF_HEADING = 4
 
 
 def is_factiva(lines: list[str]) -> bool:
-    if not any(_WORD_COUNT.fullmatch(line) or line[:3].strip() == "HD" for line in lines):
-        return False
     codes = {code[1] for line in lines if (code := _CODE.match(line))}
-    return {"HD", "PD", "SN"} <= codes or any(map(_END.fullmatch, lines))
+    if {"HD", "PD", "SN"} <= codes:
+        return True
+    if any(map(ends_article, lines)):
+        return any(map(_WORD_COUNT.fullmatch, lines)) or any(map(_LANGUAGE.fullmatch, lines))
+    return any(_opens_header(lines, index) for index in range(len(lines)))
 
 
 def ends_article(line: str) -> bool:
     return _END.fullmatch(line) is not None
 
 
-def read_article(lines: list[str]) -> Article | None:
-    """None for what is no article, such as the summary of the search."""
-    lines = [line.strip() for line in lines]
+def articles_in(lines: list[str]) -> Iterator[Article]:
+    """None in what is no article, such as the summary of the search."""
     lines = [line for line in lines if not (line and _PAGE_FOOTER.fullmatch(line))]
     end = _END.fullmatch(lines[-1]) if lines else None
-    lines = lines[:-1] if end else lines
-    coded = dict(_coded(lines))
-    article = _from_codes(coded) if {"HD", "PD"} <= coded.keys() else _from_layout(lines)
+    *others, last = _split(lines[:-1] if end else lines)
+    yield from filter(None, map(_article, others))
+    article = _article(last)
     if end:
-        article = article or {"text": as_text(lines)}
-        article["id"] = end[1]
-        with suppress(ValueError):
-            article["published"] = article.get("published") or str(date.fromisoformat(end[2]))
-    return article
+        article = (article or {"text": as_text(last)}) | {"id": end[1]}
+        if not article.get("published") and (filed := _FILED.match(end[1])):
+            with suppress(ValueError):
+                article["published"] = str(date.fromisoformat(filed[1]))
+    if article:
+        yield article
+
+
+def _split(lines: list[str]) -> Iterator[list[str]]:
+    """At each further header, since text that was copied by hand may lack the last lines."""
+    at = [index for index, line in enumerate(lines) if line]
+    shown = filled(lines)
+    start, has_header = 0, False
+    for number, index in enumerate(at):
+        is_coded = shown[number][:3].strip() == "HD" and any(
+            line[:3].strip() == "PD" for line in shown[number : number + _LINES_AFTER_DATE]
+        )
+        if not is_coded and not _opens_header(shown, number):
+            continue
+        if not is_coded and has_header:
+            index = at[max(0, number - 1 - bool(_BYLINE.match(shown[number - 1])))]
+        if has_header:
+            yield lines[start:index]
+            start = index
+        has_header = True
+    yield lines[start:]
+
+
+def _opens_header(lines: list[str], index: int) -> bool:
+    """A word count, then a date, and soon a language."""
+    if not _WORD_COUNT.fullmatch(lines[index]) or lines[index].startswith("WC"):
+        return False
+    is_in_header = any(map(_LANGUAGE.fullmatch, lines[index : index + _LINES_AFTER_DATE]))
+    return is_in_header and lines[index - 1] != "WC" and lines[index + 1][0].isdigit()
+
+
+def _article(lines: list[str]) -> Article | None:
+    coded = dict(_coded(lines))
+    return _from_codes(coded) if {"HD", "PD"} <= coded.keys() else _from_layout(lines)
 
 
 def _coded(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
@@ -99,12 +134,16 @@ def _from_layout(lines: list[str]) -> Article | None:
     """Section, headline and author; the word count, date, time and outlet; codes; the copyright."""
     at = [index for index, line in enumerate(lines) if line]
     count = next((n for n, index in enumerate(at) if _WORD_COUNT.fullmatch(lines[index])), None)
-    if count is None or len(at) < count + 3:
+    dated = (n for n, index in enumerate(at[:_LINES_AFTER_DATE]) if _DAY.fullmatch(lines[index]))
+    when = next(dated, None) if count is None else count + 1
+    if when is None or len(at) < when + 2:
         return None
-    day, after = lines[at[count + 1]], at[count + 2 :]
+    day, after = lines[at[when]], at[when + 1 :]
     if _CLOCK.fullmatch(lines[after[0]]) and len(after) > 1:
         day, after = f"{day} {lines[after[0]]}", after[1:]
-    heading = [lines[index] for index in at[:count][-_LINES_OF_HEADING:]]
+    heading = [
+        lines[index] for index in at[: when if count is None else count][-_LINES_OF_HEADING:]
+    ]
     titles = [line for line in heading[1:] if not _BYLINE.match(line)]
     return {
         "title": max(heading[:1] + titles, key=_likeness_to_a_headline, default=""),

@@ -26,6 +26,8 @@ _INNER_NAMES = {
 }
 _PLACEHOLDER = re.compile(r"(?i:n/?a|none|null|nan|-+|#N/A)|ONLY AVAILABLE IN [A-Z ]+ PLANS?")
 _WITHHELD = "ONLY AVAILABLE IN "
+# How pandas writes an API's source to a table.
+_OBJECT_IN_A_CELL = re.compile(r"""\{.{0,200}?["']name["']: ?(["'])(.{1,200}?)\1[,}]""")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S", re.IGNORECASE)
 _CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[A-Za-z.]{1,5}){0,2}(?: ?[+-][\d:]{2,5})?")
 _FEWEST_WORDS_OF_TEXT = 6
@@ -55,23 +57,33 @@ def document_fields(record: Mapping[str, Any], columns: Columns = ()) -> Fields 
     found: Fields = {}
     is_foreign = False
     for role, keys in roles.items():
-        for key, value in _candidates(flat, role, keys, is_chosen=role in chosen):
+        if candidates := list(_candidates(flat, role, keys, is_chosen=role in chosen)):
+            key, value = _best(candidates, role)
             found[role] = value
             is_foreign |= value is not record.get(key) or own_spelling(key) not in OWN_NAMES
-            break
     if found.get("title") == "[Removed]" and is_foreign:
         return None
     fields = {role: value for role, value in found.items() if role in OWN_NAMES}
     if (date := _date(found)) is not None:
         fields["published"] = date
+    # An API's titles and text hold markup and entities. A record with a `text` is taken as typed.
+    is_plain = not is_foreign or any(own_spelling(key) == "text" for key in roles.get("text", ()))
     if isinstance(text := fields.get("text", ""), str) and len(text) <= MAX_DOCUMENT_BYTES:
-        is_plain = not is_foreign or any(
-            own_spelling(key) == "text" for key in roles.get("text", ())
-        )
         fields["text"] = _text(found, is_plain=is_plain)
-    if is_foreign and isinstance(fields.get("title"), str):
+    if not is_plain and isinstance(fields.get("title"), str):
         fields["title"] = _title(fields, is_spaced="seendate" in flat)
     return fields
+
+
+def _best(candidates: list[tuple[str, Any]], role: str) -> tuple[str, Any]:
+    """The first, unless it is cut short or is no date, and another is better."""
+    if len(candidates) > 1:
+        for key, value in candidates:
+            if role == "published" and (own_spelling(key) in OWN_NAMES or _is_date(value)):
+                return key, value
+            if role == "text" and not (isinstance(value, str) and value.endswith(" chars]")):
+                return key, value
+    return candidates[0]
 
 
 def _candidates(
@@ -89,6 +101,8 @@ def _candidates(
 
 
 def _unwrapped(value: Any, role: str) -> Any:
+    if role == "source" and isinstance(value, str) and (name := _OBJECT_IN_A_CELL.match(value)):
+        return name[2]
     if isinstance(value, str) or role not in _INNER_NAMES:
         return value
     is_list_of_objects = isinstance(value, list) and value and isinstance(value[0], dict)

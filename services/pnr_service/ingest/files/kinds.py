@@ -6,7 +6,7 @@ from typing import Literal
 from pnr_service.ingest.files.factiva import is_factiva
 from pnr_service.ingest.files.headers import Header
 from pnr_service.ingest.files.json_scanner import REMARK
-from pnr_service.ingest.files.links import is_list_of_links
+from pnr_service.ingest.files.links import BOOKMARKS_START, is_list_of_links
 from pnr_service.ingest.files.names import OWN_NAMES, Columns, own_spelling
 from pnr_service.ingest.files.nexis import is_nexis
 from pnr_service.ingest.files.replies import opens_reply
@@ -14,7 +14,7 @@ from pnr_service.ingest.files.tables import find_header
 
 Kind = Literal[
     "json-lines", "json", "table", "feed", "opml", "html", "mail", "mbox", "factiva", "nexis",
-    "links", "text", "binary",
+    "links", "bookmarks", "text", "binary",
 ]  # fmt: skip
 
 HEAD_BYTES = 65_536
@@ -51,8 +51,8 @@ def tell_kind(head: str, suffix: str = "", columns: Columns = ()) -> Kind:
         return "binary"
     if kind := _mail_kind(start, suffix):
         return kind
-    if is_list_of_links(lines):
-        return "links"
+    if start.startswith(BOOKMARKS_START):
+        return "bookmarks"
     if start.startswith("<") and (kind := _markup_kind(start)):
         return kind
     if _JSON_START.match(start) or (suffix in _JSON_SUFFIXES and start.startswith(("[", "{"))):
@@ -61,7 +61,7 @@ def tell_kind(head: str, suffix: str = "", columns: Columns = ()) -> Kind:
 
 
 def export_kind(lines: list[str]) -> Kind | None:
-    lines = [line.replace("\xa0", " ") for line in lines]
+    lines = [line.replace("\xa0", " ") for line in lines if line]
     return "factiva" if is_factiva(lines) else "nexis" if is_nexis(lines) else None
 
 
@@ -69,6 +69,9 @@ def _plain_kind(head: str, lines: list[str], objects: int, suffix: str, columns:
     if objects and (suffix in _JSON_SUFFIXES or objects * 2 >= len(lines)):
         return "json-lines"
     header = find_header(head, columns)
+    has_columns = header and len(header.names) > 1 and "url" in header.roles
+    if is_list_of_links(lines):
+        return "table" if has_columns or _is_likely(header) else "links"
     # A table's cells may hold an export's articles, and an export's lines may look like a header.
     is_table = suffix in _TABLE_SUFFIXES or _is_likely(header)
     if not (is_table and header and header.line == 1) and (kind := export_kind(lines)):

@@ -25,7 +25,9 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 _MOST_MULTIPARTS = 100
 _LONGEST_HEADER = 2000
 _MULTIPART = re.compile(rb"\ncontent-type:\s{0,99}+(?:multipart|message)/", re.IGNORECASE)
-_SEPARATOR = re.compile(rb"From \S++ [^\n]{0,60}?\d\d?:\d\d[^\n]{0,60}+\n")
+_SEPARATOR = re.compile(
+    rb"From (?:\S++ ++[A-Z][a-z]{2},? [^\n]{5,20}?\d:\d\d[^\n]{0,40}+|[^\s@]++@\S++\s?)\n"
+)
 _QUOTED_FROM = re.compile(rb">++From ")
 _REPLY_PREFIX = re.compile(r"(?:(?:fwd?|wg|tr|rv): *)+", re.IGNORECASE)
 _FORWARDED = re.compile(
@@ -146,15 +148,16 @@ def _fields(message: Message, html: str, plain: str) -> dict[str, str]:
     title = original.get("subject") or headers["subject"]
     title = title[prefix.end() :] if (prefix := _REPLY_PREFIX.match(title)) else title
     received = _header(message, "received").rpartition(";")[2].strip()
+    outlet = (name or address.rpartition("@")[2])[:200]
     return {
         "id": _header(message, "message-id").strip("<> "),
         "published": readable_date(
             original.get("date"), original.get("sent"), headers["date"], received
         ),
         "title": title,
-        "text": news_in(paragraphs, title),
+        "text": news_in(paragraphs, title, outlet),
         "url": _web_version(message, plain),
-        "source": (name or address.rpartition("@")[2])[:200],
+        "source": outlet,
     }
 
 

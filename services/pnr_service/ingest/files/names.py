@@ -28,7 +28,7 @@ _USUAL = {
         fullcontent fullarticle maintext storytext selftext contenttext texte texto""",
     "possible text": "article story",
     "html": "html contenthtml bodyhtml",
-    "opening": "leadparagraph openingtext lede",
+    "opening": "leadparagraph openingtext lede hlead",
     "summary": """description summary abstract standfirst trailtext excerpt teaser snippet extract
         synopsis hitsentence""",
     "url": """url link weburl articleurl articlelink storyurl storylink newsurl permalink
@@ -60,9 +60,9 @@ def own_spelling(name: str) -> str:
 def roles_of(keys: tuple[str, ...], columns: Columns = ()) -> dict[str, list[str]]:
     """For each role, the keys that may fill it, best first."""
     by_name: dict[str, list[str]] = {}
-    # `_id` is a database's, and never outranks `id`.
     for key in sorted(keys, key=lambda key: own_spelling(key) not in OWN_NAMES):
-        by_name.setdefault(bare(key) or key, []).append(key)
+        if key != "_source":  # Elasticsearch's word for the whole record
+            by_name.setdefault(bare(key) or key, []).append(key)
     chosen = {field: _named(name, by_name) for field, name in columns}
     taken = {key for found in chosen.values() for key in found}
     roles = {

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import accumulate
 
 from pnr_engine.text.markup import html_to_text
 
 # Stands where a link to unsubscribe stood, which shows a footer in any language.
 _LEAVE = "\ufdd0"
 _TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)(div|span|p|table|td|a|footer)\b([^<>]*+)>", re.I | re.S)
-_HIDDEN = re.compile(r"display\s*+:\s*+none|mso-hide\s*+:\s*+all", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*+:\s*+none", re.IGNORECASE)
 _LABELS = re.compile(r"""\b(?:class|id)\s*+=\s*+["']?([^"']*+)""", re.IGNORECASE)
 _FURNITURE_LABELS = {
     *("footer", "email-footer", "templatefooter", "canspambarwrapper", "preheader"),
@@ -29,7 +30,7 @@ _RULE = re.compile(r"^[ \t]*+(?:[-=_*~][ \t]?){4,}+$", re.MULTILINE)
 _HEADING_MARK = re.compile(r"^(?:\*\*|#{1,4}) ", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_SPACE_BEFORE_MARK = re.compile(r" ++\0(?=[.,;:!?])|\0")
+_SPACE_BEFORE_MARK = re.compile(r" ?\0(?=[.,;:!?])|\0")
 
 # These phrases speak to the subscriber. News about subscriptions does not.
 _MAIL = r"(?:e-?mails?|messages?|newsletters?|mailings?|post|issue|alerts?|briefing)"
@@ -37,7 +38,7 @@ _CLOSING = re.compile(
     rf"""{_LEAVE}
       | ^\W*+(?:to\ |click\ here\ to\ |you\ (?:can|may)\ )?(?:unsubscribe|opt[ -]out)
         (?:\W*+$|\ ?[|:·•,(]|\ (?:here|from|at|or|now|instantly|any|click|reply|visit|http))
-      | [|·•]\ ?unsubscribe | \bunsubscribe\ (?:here|from\ (?:this|these|our|all))\b
+      | [|·•]\ ?unsubscribe | \bunsubscribe\ (?:here|from\ (?:this|these|our))\b
       | \byou(?:['’]re|\ are|['’]ve|\ have|\ were)?\ (?:currently\ )?
         (?:receiv(?:ed|ing)|got|getting|sent)\ (?:this|these)\ (?:{_MAIL}|because)
       | \byou(?:['’]re|\ are)\ (?:currently\ )?
@@ -74,7 +75,12 @@ _LEAVING_WORD = re.compile(
     r"|afmelden|uitschrijven|disiscriv\w+|descadastr\w+)\b",
     re.IGNORECASE,
 )
-_TO_THE_READER = re.compile(r"\b(?:your?|click|here|hier|sie|vous|ici|aquí|qui|aqui)\b", re.I)
+_TO_THE_READER = re.compile(
+    r"\b(?:(?:click|tap|go) here|here to|you (?:can|may|wish|want|would|['’]d)|if you|please"
+    r"|below|hier|sie|vous|ici|aquí|qui|aqui)\b",
+    re.IGNORECASE,
+)
+_REPORTED = re.compile(r"\b(?:said|says|told|ruled|announced|according to)\b")
 _SMALL_PRINT = re.compile(
     r"\b(?:we|our|us|your?|please|registered|company (?:number|no)|confidential|recipient"
     r"|published by|trademarks?|this (?:e-?mail|message|newsletter))\b|@"
@@ -87,6 +93,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)]?(?: |$)")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?”\"]) (?=[^a-z])")
 _QUOTATION = re.compile(r"“[^“”]*+”|\"[^\"]*+\"")
 _FEWEST_WORDS_OF_PROSE = 5
+_LONGEST_SIGNATURE = 400
 
 
 def html_paragraphs(html: str, leaving_links: str = "") -> list[str]:
@@ -96,26 +103,33 @@ def html_paragraphs(html: str, leaving_links: str = "") -> list[str]:
 
 
 def plain_paragraphs(text: str) -> list[str]:
-    text = _QUOTE_MARK.sub("", text.partition("\n-- \n")[0])
-    text = _SPACE_BEFORE_MARK.sub("", _BRACKETED_LINK.sub("\0", text).replace("  ", " "))
+    before, mark, signature = text.rpartition("\n-- \n")
+    text = _QUOTE_MARK.sub("", before if mark and len(signature) < _LONGEST_SIGNATURE else text)
+    text = _SPACE_BEFORE_MARK.sub("", _BRACKETED_LINK.sub("\0", text))
     return _paragraphs(_HEADING_MARK.sub("", _RULE.sub("", text)))
 
 
-def news_in(paragraphs: list[str], title: str) -> str:
-    kept: list[str] = []
-    has_news = is_past_news = False
-    for paragraph in paragraphs:
-        news, is_closing = _without_furniture(paragraph)
-        # A header may offer to unsubscribe too, so what follows an offer is judged and not cut.
-        if news and news != title and not (is_past_news and _is_small_print(news)):
-            kept.append(news)
-            has_news |= _is_prose(news)
-            is_past_news = False
-        if is_closing and has_news:
-            is_past_news = True
-            while kept and _is_address(kept[-1]):
-                kept.pop()
-    return "\n\n".join(kept)
+def news_in(paragraphs: list[str], title: str, outlet: str) -> str:
+    read = [_without_furniture(one) for one in paragraphs if one != title]
+    is_news = [
+        bool(text) and not _is_small_print(text) and not (outlet and text.startswith(outlet))
+        for text, _ in read
+    ]
+    # A header may offer to unsubscribe too. The footer's offer comes after most of the news.
+    told = list(accumulate(len(text) * news for (text, _), news in zip(read, is_news, strict=True)))
+    closings = (n for n, (_, closes) in enumerate(read) if closes and told[n] * 2 >= told[-1])
+    footer = next(closings, len(read)) if any(is_news) else _last_closing(read)
+    while 0 < footer < len(read) and (not read[footer - 1][0] or _is_address(read[footer - 1][0])):
+        footer -= 1
+    return "\n\n".join(
+        text for n, (text, _) in enumerate(read) if text and (n < footer or is_news[n])
+    )
+
+
+def _last_closing(read: list[tuple[str, bool]]) -> int:
+    """Where the footer is if nothing looks like news, as in a list of headlines."""
+    closings = (n for n, (_, closes) in enumerate(read) if closes and n * 2 >= len(read) - 1)
+    return max(closings, default=len(read))
 
 
 def _shown(html: str, leaving: set[str]) -> Iterator[str]:
@@ -160,9 +174,8 @@ def _without_furniture(paragraph: str) -> tuple[str, bool]:
     kept, is_closing, is_changed = [], False, False
     for sentence in sentences:
         own_words = _QUOTATION.sub("", sentence[:1000])
-        closes = (
-            _LEAVE in sentence or bool(_CLOSING.search(own_words)) or _offers_leaving(own_words)
-        )
+        own_words = "" if _REPORTED.search(own_words) else own_words
+        closes = _LEAVE in sentence or _closes(own_words)
         is_closing |= closes
         if closes or _ASIDE.search(own_words):
             is_changed = True
@@ -173,7 +186,9 @@ def _without_furniture(paragraph: str) -> tuple[str, bool]:
     return " ".join(one for one in kept if not _is_small_print(one)), is_closing
 
 
-def _offers_leaving(sentence: str) -> bool:
+def _closes(sentence: str) -> bool:
+    if _CLOSING.search(sentence):
+        return True
     if not _LEAVING_WORD.search(sentence):
         return False
     return sentence.count(" ") < 3 or "|" in sentence or bool(_TO_THE_READER.search(sentence))

@@ -1,6 +1,7 @@
 """The exports of LexisNexis: the numbered layout, and that of Nexis Uni."""
 
 import re
+from collections.abc import Iterator
 
 from pnr_service.ingest.files.exports import COPYRIGHT, Article, as_text, date_in, filled
 
@@ -19,11 +20,14 @@ _HEADER_LABEL = re.compile(
 # Only these: a transcript's speakers are written "SMITH:" too.
 _TRAILER = re.compile(
     r"(?:LOAD-DATE|Load-Date|LANGUAGE|PUBLICATION-TYPE|Publication-Type|DOCUMENT-TYPE|JOURNAL-CODE"
-    r"|GRAPHIC|SUBJECT|ORGANIZATION|GEOGRAPHIC|INDUSTRY|TICKER|URL|UPDATE|SPRACHE|PUBLIKATIONSTYP"
+    r"|GRAPHIC|SPRACHE|PUBLIKATIONSTYP"
     r"|GRAFIK|DATE-CHARGEMENT|LANGUE|CORRECTION-DATE):|(?:Classification|Graphic)$"
 )
+# These may open a paragraph of the text too.
+_INDEXING = re.compile(r"(?:SUBJECT|ORGANIZATION|GEOGRAPHIC|INDUSTRY|COMPANY|PERSON|TICKER|URL):")
 _LOAD_DATE = re.compile(r"(?:load-date|date-chargement):\s*+(.*)", re.IGNORECASE)
 _URL = re.compile(r"URL:\s*+(https?://\S++)")
+_PAGE = re.compile(r"Page \d++ of \d++")
 _COVER = re.compile(
     r"(?:Page \d++ of \d++$|Client/Matter:|Search (?:Terms|Type):|Narrowed by|Content Type|News\t"
     r"|Job Number:|Date and Time:|Documents? \(\d|\| About LexisNexis|-None-$)"
@@ -58,30 +62,29 @@ def ends_article(line: str) -> bool:
     return _END.fullmatch(line) is not None
 
 
-def read_article(lines: list[str]) -> Article | None:
-    """None for what is no article, such as the cover page."""
-    is_numbered = bool(lines) and starts_article(lines[0].strip())
-    is_ended = bool(lines) and ends_article(lines[-1].strip())
-    lines = [line.strip() for line in lines[is_numbered : len(lines) - is_ended]]
+def articles_in(lines: list[str]) -> Iterator[Article]:
+    """One, or none in what is no article, such as the cover page."""
+    is_numbered, is_ended = starts_article(lines[0]), ends_article(lines[-1])
+    lines = lines[is_numbered : len(lines) - is_ended]
     body = next((index for index, line in enumerate(lines) if _BODY.fullmatch(line)), None)
     if body is None and not is_numbered and not is_ended:
-        return None
+        return
     day = _date_line(lines[:body], is_numbered=is_numbered)
     before = _heading(lines[: day or 0])
     start = 0 if day is None else day + 1
     headline, labels, start = _after_date(lines, start, body)
-    end = next((n for n in range(start, len(lines)) if _is_trailer(lines, n)), len(lines))
+    end = _end_of_text(lines, start)
     loaded = [found[1] for line in lines[end:] if (found := _LOAD_DATE.match(line))]
     links = [found[1] for line in lines[end:] if (found := _URL.match(line))]
     title = labels.get("HEADLINE") or " ".join(dict.fromkeys(before[:-1])) or headline
     text = lines[start:end]
     if body is not None and (opening := _BODY.fullmatch(lines[body])):
         text = [opening[1] or "", *text]
-    return {
+    yield {
         "title": title,
         "published": date_in(lines[day] if day is not None else "") or date_in("".join(loaded[:1])),
         "source": "".join(before[-1:]),
-        "text": as_text([line for line in text if line != title and not _COVER.match(line)]),
+        "text": as_text([line for line in text if line != title and not _PAGE.fullmatch(line)]),
         "url": "".join(links[:1]),
     }
 
@@ -90,8 +93,8 @@ def _date_line(lines: list[str], *, is_numbered: bool) -> int | None:
     """It follows the outlet, and in Nexis Uni the title and perhaps a cover page."""
     at = [index for index, line in enumerate(lines) if line]
     if not is_numbered:
-        notice = next((n for n, index in enumerate(at) if lines[index].startswith("Copyright")), 0)
-        at = at[max(0, notice - 5) : notice] if notice > 1 else at
+        notice = next((n for n, index in enumerate(at) if COPYRIGHT.match(lines[index])), 0)
+        at = at[max(0, notice - 5) : notice] if notice > 1 else at[-_LINES_OF_HEADER:]
     dated = [index for index in at[:_LINES_OF_HEADER] if _STARTS_AS_DATE.match(lines[index])]
     readable = [index for index in dated if date_in(lines[index])] or dated
     return readable[0 if is_numbered else -1] if readable else None
@@ -104,7 +107,7 @@ def _heading(lines: list[str]) -> list[str]:
         is_gap = not line and len(found) > 1
         if is_gap or _COVER.match(line) or len(found) > _LINES_OF_TITLE:
             break
-        if line and not (line.startswith("Copyright") or line.lower() == "all rights reserved"):
+        if line and not COPYRIGHT.match(line):
             found.insert(0, line)
     return found
 
@@ -132,6 +135,16 @@ def _after_date(lines: list[str], start: int, body: int | None) -> tuple[str, di
             break
         end = index + len(held)
     return headline, labels, end if body is None else body + 1
+
+
+def _end_of_text(lines: list[str], start: int) -> int:
+    end = next((n for n in range(start, len(lines)) if _is_trailer(lines, n)), len(lines))
+    for index in reversed(range(start, end)):
+        if _INDEXING.match(lines[index]):
+            end = index
+        elif lines[index] and not lines[index - 1]:
+            break
+    return end
 
 
 def _is_trailer(lines: list[str], index: int) -> bool:

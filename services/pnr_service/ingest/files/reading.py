@@ -19,7 +19,7 @@ from pnr_service.ingest.files.foreign import foreign_format, is_container
 from pnr_service.ingest.files.headers import NO_HEADER
 from pnr_service.ingest.files.json_records import bounded_lines, read_json_lines, read_json_values
 from pnr_service.ingest.files.kinds import HEAD_BYTES, Kind, export_kind, tell_kind
-from pnr_service.ingest.files.links import read_links
+from pnr_service.ingest.files.links import read_bookmarks, read_links
 from pnr_service.ingest.files.names import Columns
 from pnr_service.ingest.files.records import (
     DEFAULT_ENCODING,
@@ -82,6 +82,8 @@ def read_stream(stream: BinaryIO, source: Source, suffix: str = "") -> Iterator[
         kind = tell_kind(head, suffix, source.columns)
         if kind == "feed":
             yield from _read_feed(whole, source)
+        elif suffix == ".xls" and kind == "html":
+            yield source.refuse("this is a web page named .xls; open it and save it as .xlsx")
         elif kind in ("mail", "mbox"):
             yield from _read_mail(kind, whole, source)
         elif kind == "html" or (kind == "binary" and _is_wide_page(start)):
@@ -133,9 +135,9 @@ def _read_text(kind: Kind, head: str, text: TextIO, source: Source) -> Iterator[
             yield from read_records(read_table(text, header, source), source)
         case "table":
             yield source.refuse(NO_HEADER, head)
-        case "links":
-            lines = bounded_lines(text, MAX_DOCUMENT_BYTES)
-            yield from read_records(read_links(lines, source), source)
+        case "links" | "bookmarks":
+            read = read_links if kind == "links" else read_bookmarks
+            yield from read_records(read(bounded_lines(text, MAX_DOCUMENT_BYTES), source), source)
         case "opml":
             yield source.refuse("this is a list of feeds; subscribe with `pnr feed import`", head)
         case "binary":
@@ -184,8 +186,8 @@ def _is_wide_page(start: bytes) -> bool:
 
 def _read_export(kind: Kind, lines: Iterable[str], source: Source) -> Iterator[Parsed]:
     if kind == "factiva":
-        return read_export(lines, source, factiva.read_article, factiva.ends_article)
-    return read_export(lines, source, nexis.read_article, nexis.ends_article, nexis.starts_article)
+        return read_export(lines, source, factiva.articles_in, factiva.ends_article)
+    return read_export(lines, source, nexis.articles_in, nexis.ends_article, nexis.starts_article)
 
 
 def _read_mail(kind: Kind, stream: BinaryIO, source: Source) -> Iterator[Parsed]:

@@ -238,14 +238,18 @@ LISTS = {
     "table": "date,link\n" + "".join(f"2026-04-03,{link}\n" for link in LINKS),
     "array": '["{}", "{}"]'.format(*LINKS),
     "objects": '{{"url": "{}"}}\n{{"link": "{}"}}'.format(*LINKS),
+    "links first": "link,seen\n" + "".join(f"{link},yes\n" for link in LINKS),
+    "bookmarks": "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n"
+    + "".join(f'<DT><A HREF="{link}" ADD_DATE="1">Bridge</A>\n' for link in LINKS),
+    "shortcuts": "".join(f"[InternetShortcut]\nURL={link}\n" for link in LINKS),
+    "labelled": f"Bridge shut - {LINKS[0]}\n{LINKS[1]}\tPage two",
     "sheet": workbook([[link] for link in LINKS]),
 }
 
 
 @pytest.mark.parametrize("layout", LISTS)
 def test_a_list_of_links_needs_fetch(layout):
-    [cause] = all_facts(LISTS[layout])
-    assert "--fetch" in cause
+    assert {"--fetch" in cause for cause in all_facts(LISTS[layout])} == {True}
     fetched = read(LISTS[layout], fetch=lambda links: ({"text": f"At {one}"} for one in links))
     assert [one.document.text for one in fetched] == [f"At {link}" for link in LINKS]
 

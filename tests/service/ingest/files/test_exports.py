@@ -109,6 +109,18 @@ def test_other_dates(layout, written, other, day):
     assert found == (TITLE, LEAD, f"2026-{day}T00:00:00Z", OUTLET)
 
 
+@pytest.mark.parametrize("layout", ["Factiva, German", "Factiva, codes"])
+def test_factiva_without_its_last_lines_is_split_at_its_headers(layout):
+    lines = export(layout, LEAD, MORE).split("\n")
+    found = all_facts("\n".join(line for line in lines if "DUNPST00" not in line))
+    assert found == [(TITLE, LEAD, WHEN, OUTLET), (TITLE, MORE, WHEN, OUTLET)]
+
+
+def test_a_label_inside_the_text_does_not_end_it():
+    text = f"{LEAD}\n\nSUBJECT: Shut it now\n\n{MORE}"
+    assert all_facts(export("Nexis", f"{text}\n\nSUBJECT: BRIDGES\n(90%)"))[0][1] == text
+
+
 def test_an_oversized_article_costs_no_other():
     first, huge, last = all_facts(export("Nexis", LEAD, f"{MORE}\n" * 40_000, MORE))
     assert (first[1], "900 kB" in huge, last[1]) == (LEAD, True, MORE)

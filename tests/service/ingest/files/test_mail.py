@@ -98,6 +98,8 @@ def test_the_link_is_the_web_version_without_the_subscribers_token():
     [
         "The regulator fined Orrin Ferries for ignoring requests to unsubscribe.",
         "Customers who clicked “unsubscribe here” were charged £4, the court heard.",
+        "The rule makes firms let customers unsubscribe from all lists with one click.",
+        "Orrin Ferries changed its privacy policy after the leak.",
         "Copyright law will change in May, the minister said.",
         "From Monday, the US ferry will run every hour.",
         "“We will rebuild it,” the mayor said.",
@@ -106,6 +108,12 @@ def test_the_link_is_the_web_version_without_the_subscribers_token():
 def test_news_is_kept_even_after_an_offer_to_unsubscribe(news):
     message = mail(f"{LEAD}\n\nYou can unsubscribe at any time.\n\n{news}")
     assert all_facts(SEPARATOR + bytes(message))[0][1] == f"{LEAD}\n\n{news}"
+
+
+def test_an_offer_in_the_header_costs_nothing_below_it():
+    rest = f"Roads\n\nWe counted 40 cars in the queue.\n\n{BOTH}"
+    text = f"Good morning to all in Dunmere.\n\nUnsubscribe\n\n{rest}\n\nUnsubscribe"
+    assert all_facts(bytes(mail(text)))[0][1].endswith(rest)
 
 
 def test_attached_messages_are_read_and_other_attachments_are_not():

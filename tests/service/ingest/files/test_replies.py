@@ -71,7 +71,7 @@ REPLIES = {
         "content": {"rendered": f"<p>{LEAD}</p>\n", "protected": False},
     }], LEAD, None),
     "Elasticsearch": ({"hits": {"total": {"value": 1}, "hits": [{"_id": "1", "_source": {
-        "headline": TITLE, "summary": LEAD, "datetime": 1775206800, "url": URL,
+        "title": TITLE, "summary": LEAD, "datetime": 1775206800, "url": URL,
     }}]}}, LEAD, None),
     "a titled export": ({"title": "Clippings", "articles": [NEWSAPI]}, BOTH, OUTLET),
     "any other name": ({"bridge news": [NEWSAPI]}, BOTH, OUTLET),
@@ -125,6 +125,16 @@ def test_a_bad_or_cut_off_article_costs_no_other():
 def test_only_a_sentence_that_was_cut_is_dropped(content, description, text):
     [found] = all_facts(json.dumps(NEWSAPI | {"content": content, "description": description}))
     assert found[:2] == (TITLE, text)
+
+
+def test_of_two_names_the_better_value_is_taken():
+    record = {"pub_date": "soon", "date": WHEN, "content": "The… [+9 chars]", "full_text": LEAD}
+    assert all_facts(json.dumps(record)) == [("", LEAD, WHEN, None)]
+
+
+def test_a_reply_that_was_saved_as_a_table():
+    row = f'"{NEWSAPI["source"]}",{TITLE},{WHEN},{LEAD} The rep… [+90 chars]'
+    assert all_facts(f"source,title,publishedAt,content\n{row}") == [(TITLE, LEAD, WHEN, OUTLET)]
 
 
 def test_gdelts_spaces_around_marks_are_taken_out():
