@@ -3,6 +3,7 @@
 import functools
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -120,10 +121,12 @@ def read_input(files: Files) -> Input:
 
 
 def _fetcher(files: Files) -> "Fetch":
-    from pnr_service.ingest.feeds.linked_pages import fetch_pages
+    from pnr_service.adapters.backends import open_embedded
+    from pnr_service.ingest.feeds.linked_pages import LinkedPages
     from pnr_service.net.client import WebClient
 
-    return functools.partial(fetch_pages, WebClient(allow_private=files.allow_private))
+    scratch = click.get_current_context().with_resource(closing(open_embedded(None)))
+    return LinkedPages(WebClient(allow_private=files.allow_private), scratch.store).fetch
 
 
 def report_rejection(origin: str, cause: str) -> None:

@@ -34,9 +34,17 @@ def test_links_are_fetched_only_when_asked_and_through_the_guard(embedded, site)
     assert "--allow-private" in replay(embedded, url, "--fetch", status=3)[1]
     assert site.requests == []
 
-    links = f"{url}\n{site.url('/gone')}\n{site.serve('/scan', '%PDF-1.4')}\n"
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /kept")
+    wall = "<html><p>We and our partners use cookies to show you personalised advertising.</p>"
+    causes = {
+        site.url("/gone"): "404",
+        site.serve("/scan", "%PDF-1.4"): "a PDF",
+        site.serve("/wall", wall): "consent",
+        site.serve("/kept", article_page()): "robots.txt",
+    }
+    links = "\n".join([url.replace("://", "://ann:secret@"), *causes])
     sentences, errors = replay(embedded, links, "--fetch", "--allow-private", status=3)
     assert {(one["url"], one["published"]) for one in sentences} == {(url, "2026-03-02T09:00:00Z")}
     assert ARTICLE[0] in [one["text"] for one in sentences]
-    gone, scan = (line for line in errors.splitlines() if line.startswith("rejected"))
-    assert ("line 2" in gone, "404" in gone, "a PDF" in scan) == (True, True, True)
+    rejected = [line for line in errors.splitlines() if line.startswith("rejected")]
+    assert all(cause in line for cause, line in zip(causes.values(), rejected, strict=True))

@@ -8,8 +8,9 @@ from protego import Protego
 
 from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.decoding import decode_markup
+from pnr_service.ingest.files.foreign import foreign_format
 from pnr_service.ingest.files.kinds import HEAD_BYTES, tell_kind
-from pnr_service.ingest.files.pages import head_tags, main_text
+from pnr_service.ingest.files.pages import head_tags, main_text, page_fields
 from pnr_service.ingest.files.syndication import ParsedFeed, parse_feed
 
 ROBOT_NAME = "pnr"
@@ -50,6 +51,13 @@ def article_text(body: bytes, charset: str | None) -> str:
     if not _is_page(text):
         raise BadInputError("not a web page")
     return main_text(text)
+
+
+def article_fields(body: bytes, charset: str | None) -> dict[str, str]:
+    text = decode_markup(body, charset)
+    if not _is_page(text):
+        raise BadInputError(foreign_format(body) or "not a web page")
+    return page_fields(text, has_site=True)
 
 
 def permission(robots: bytes, url: str) -> Permission:

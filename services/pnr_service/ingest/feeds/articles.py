@@ -10,7 +10,7 @@ from pnr_service.ingest.feeds.hosts import Hosts
 from pnr_service.ingest.feeds.teasers import with_article
 from pnr_service.model.documents import Document
 from pnr_service.model.secret_urls import hide_credentials
-from pnr_service.net.client import FetchError, WebClient
+from pnr_service.net.client import FetchError, Reply, WebClient
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +36,10 @@ class Articles:
 
     def _fetch(self, url: str) -> str:
         try:
-            reply = self._client.before_each(self._await_turn).get(url, _ACCEPT)
-            reply.raise_for_status()
+            reply = fetch_page(self._client.before_each(self._await_turn), self._hosts, url)
             self._has_time()
             return run_apart(article_text, reply.body, reply.charset)
-        except FetchError as error:
-            self._hosts.heed(error, "articles")
-            _report(url, error)
-        except BadInputError as error:
+        except (FetchError, BadInputError) as error:
             _report(url, error)
         return ""
 
@@ -51,6 +47,16 @@ class Articles:
         if not self._has_time():
             raise FetchError("this poll has no time left")
         self._hosts.await_turn(self._client, url)
+
+
+def fetch_page(client: WebClient, hosts: Hosts, url: str) -> Reply:
+    try:
+        reply = client.get(url, _ACCEPT)
+        reply.raise_for_status()
+    except FetchError as error:
+        hosts.heed(error, "articles")
+        raise
+    return reply
 
 
 def _report(url: str, cause: object) -> None:

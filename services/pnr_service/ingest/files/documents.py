@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,13 +10,14 @@ from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.date_order import Order, YearLast, orders_shown, settled, year_last
 from pnr_service.ingest.files.fields import Fields, document_fields, flattened
 from pnr_service.ingest.files.names import OWN_NAMES, TEXT_ROLES, own_spelling, roles_of
-from pnr_service.ingest.files.records import Parsed, Record, Source
+from pnr_service.ingest.files.records import Link, Parsed, Record, Source
 from pnr_service.ingest.files.replies import error_in_reply
 from pnr_service.model.messages import Rejection
 
 log = logging.getLogger(__name__)
 
 _WORDS_OF_PROSE = 12
+_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 
 
 class _Draft(NamedTuple):
@@ -28,10 +30,13 @@ class _Draft(NamedTuple):
         return bool(self.fields.get("text") or self.fields.get("html"))
 
     @property
-    def link(self) -> str | None:
+    def link(self) -> Link | None:
         """Where its missing text could be fetched."""
         url = self.fields.get("url")
-        return url.strip() if isinstance(url, str) and not self.has_text else None
+        if not isinstance(url, str) or self.has_text:
+            return None
+        url = f"https://{url}" if url.lower().startswith("www.") else url
+        return Link(url.strip(), str(self.fields.get("title", "")))
 
     @property
     def is_only_a_link(self) -> bool:
@@ -56,7 +61,7 @@ def read_records(records: Iterable[Record | Rejection], source: Source) -> Itera
     is_list = all(one.is_only_a_link and "{" not in one.record.text for one in drafts)
     if drafts and is_list and not count and not source.fetch:
         cause = "this is a list of links, with no text, html or title; --fetch downloads them"
-        yield source.refuse(cause, "\n".join(str(one.link) for one in drafts))
+        yield source.refuse(cause, "\n".join(one.fields["url"] for one in drafts))
         yield from (one for one in waiting if isinstance(one, Rejection))
         return
     shown = orders_shown(one.date for one in drafts if one.date)
@@ -115,6 +120,8 @@ def _finish(
         return _refuse(draft, f"published: {error}", source)
     if isinstance(page, Mapping):
         given = {name: value for name, value in fields.items() if value}
+        # Links are published, so they must not keep the login that fetched them.
+        given["url"] = _LOGIN.sub("", given["url"])
         return _accept(draft._replace(fields={**page, **given}), source)
     if draft.is_only_a_link:
         hint = "the document has no text, html or title; give --fetch to download its link"

@@ -33,7 +33,7 @@ _OTHER_DATE_NAMES = (
 _SITE_LAYOUT = re.compile(r"<(?:nav|aside|footer|main)[\s>]", re.IGNORECASE)
 
 
-def page_fields(html: str) -> dict[str, str]:
+def page_fields(html: str, *, has_site: bool = False) -> dict[str, str]:
     """A saved page as a document's fields. Only a page with a site around it is trimmed."""
     tags = head_tags(html)
     named = {
@@ -53,7 +53,7 @@ def page_fields(html: str) -> dict[str, str]:
     return {
         "title": named.get("og:title")
         or (unescape(title[1][:2000]) if title else next(stated(data, "headline"), "")),
-        "text": (_SITE_LAYOUT.search(html) and main_text(html)) or html_to_text(html),
+        "text": ((has_site or _SITE_LAYOUT.search(html)) and main_text(html)) or html_to_text(html),
         "url": safe_link(canonical) or safe_link(named.get("og:url")) or "",
         "source": named.get("og:site_name") or next(stated(data, "publisher"), ""),
         "published": next(filter(None, map(readable_date, dates)), ""),

@@ -23,8 +23,16 @@ from pnr_service.model.messages import KEPT_PAYLOAD_BYTES, Rejection, reject
 
 DEFAULT_ENCODING = "utf-8-sig"
 DOCUMENT_TOO_LARGE = "the document is over the limit of 900 kB"
+
+
+class Link(NamedTuple):
+    url: str
+    # That of its record, if any, by which a page can be told to be the article.
+    headline: str
+
+
 # For each link in turn, the fields of its page, or why there are none.
-Fetch = Callable[[Sequence[str]], Iterator[Mapping[str, str] | str]]
+Fetch = Callable[[Sequence[Link]], Iterator[Mapping[str, str] | str]]
 
 
 class Incoming(NamedTuple):

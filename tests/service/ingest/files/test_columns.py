@@ -150,9 +150,26 @@ def test_every_visible_sheet_is_read_and_one_without_a_table_is_named(caplog):
         book.worksheets[3].sheet_state = "hidden"
 
     table = [HEADER, ROW]
-    assert all_facts(workbook([["Notes"]], table, table, table, [], change=hide)) == WHOLE * 2
+    assert (
+        all_facts(workbook([["Summary"], ["Two clippings"]], table, table, table, [], change=hide))
+        == WHOLE * 2
+    )
     assert ["skipped the sheet 'Sheet'" in message for message in caplog.messages] == [True]
     assert "--column" in all_facts(workbook([["Notes"]]))[0]
+
+
+def test_a_link_may_hide_behind_a_cells_text():
+    def link(book):
+        book.active["C2"].hyperlink = URL + "?a=1&b=2"
+        book.active["B3"].hyperlink = URL + "/3"
+        book.active["C4"] = f'=HYPERLINK("{URL}/4","Read")'
+
+    rows = [
+        [None, "Headline", "Link"],
+        *([None, TITLE, text] for text in ("Read", None, None, "No")),
+    ]
+    urls = [one.document.url for one in read(workbook(rows, change=link))]
+    assert urls == [URL + "?a=1&b=2", URL + "/3", URL + "/4", None]
 
 
 def test_a_merged_date_belongs_to_each_of_its_rows():
@@ -250,14 +267,14 @@ LISTS = {
 @pytest.mark.parametrize("layout", LISTS)
 def test_a_list_of_links_needs_fetch(layout):
     assert {"--fetch" in cause for cause in all_facts(LISTS[layout])} == {True}
-    fetched = read(LISTS[layout], fetch=lambda links: ({"text": f"At {one}"} for one in links))
+    fetched = read(LISTS[layout], fetch=lambda links: ({"text": f"At {one.url}"} for one in links))
     assert [one.document.text for one in fetched] == [f"At {link}" for link in LINKS]
 
 
 def test_fetch_fills_in_only_what_a_record_lacks():
     table = f"title,link,text\n{TITLE},{URL},\nKept,{URL}/gone,\nOwn,{URL}/own,{LEAD}\n"
     pages = {URL: {"title": "Page", "text": LEAD, "published": WHEN}, f"{URL}/gone": "404"}
-    assert all_facts(table, fetch=lambda links: map(pages.get, links)) == [
+    assert all_facts(table, fetch=lambda links: (pages[one.url] for one in links)) == [
         (TITLE, LEAD, WHEN, None),
         ("Kept", "", None, None),
         ("Own", LEAD, None, None),
