@@ -82,6 +82,7 @@ services:
       <<: *settings
       PNR_TOKEN: ${PNR_TOKEN:?put a long random PNR_TOKEN in .env}
     ports: ["127.0.0.1:8400:8400"]
+    volumes: ["search:/var/lib/pnr"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8400/healthz')"]
       interval: 15s
@@ -101,4 +102,5 @@ services:
 volumes:
   kafka:
   redis:
+  search:
   prometheus:

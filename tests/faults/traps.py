@@ -64,7 +64,7 @@ class Traps:
 
 def trapped(backend, traps, sabotage=None):
     store = _Store(backend.store, traps, sabotage)
-    return Backend(_Log(backend.log, traps, sabotage, backend.store), store)
+    return Backend(_Log(backend.log, traps, sabotage, backend.store), store, backend.search_index)
 
 
 class _Wrapper:

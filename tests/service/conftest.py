@@ -28,8 +28,7 @@ class Installation:
         if servers:
             self.environment |= {"PNR_KAFKA": servers.kafka, "PNR_REDIS": servers.redis}
             self.environment["PNR_PARTITIONS"] = "3"
-        else:
-            self.environment["PNR_DATA"] = str(folder / "data")
+        self.environment["PNR_DATA"] = str(folder / "data")
         self.program, self._processes = ["-m", "pnr_service"], []
 
     def open(self):

@@ -1,9 +1,11 @@
 """Opening a back end. Client libraries are imported only by the one that needs them."""
 
+import hashlib
 import re
 from pathlib import Path
 
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.adapters.sqlite.index import SqliteIndex
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
 from pnr_service.storage.migrations import migrate
@@ -19,17 +21,25 @@ def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
     database = Database(folder / f"{prefix}.sqlite3" if folder else None)
     store = SqliteStore(database)
     migrate(store)
-    return Backend(SqliteLog(database, prefix), store)
+    return Backend(SqliteLog(database, prefix), store, _index(folder, prefix))
 
 
-def open_servers(kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr") -> Backend:
+def open_servers(
+    kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr", folder: Path | None = None
+) -> Backend:
+    """`folder` is for the search index."""
     from pnr_service.adapters.kafka.log import KafkaLog
     from pnr_service.adapters.redis.store import RedisStore
 
     check_prefix(prefix)
     store = RedisStore(redis, prefix)
     migrate(store)
-    return Backend(KafkaLog(kafka, prefix), store)
+    server = hashlib.sha256(redis.url.rpartition("@")[2].encode()).hexdigest()[:12]
+    return Backend(KafkaLog(kafka, prefix), store, _index(folder, f"{prefix}@{server}"))
+
+
+def _index(folder: Path | None, name: str) -> SqliteIndex:
+    return SqliteIndex(folder / "search" / f"{name}.sqlite3" if folder else None)
 
 
 def check_prefix(prefix: str) -> None:

@@ -81,10 +81,11 @@ def _open(arguments: dict[str, Any]) -> Backend:
         raise click.UsageError(
             "give both --kafka and --redis, or neither for the embedded back end"
         )
-    if not kafka:
-        from platformdirs import user_data_path
+    from platformdirs import user_data_path
 
-        return open_embedded(data or user_data_path("pnr"), prefix)
+    folder = data or user_data_path("pnr")
+    if not kafka:
+        return open_embedded(folder, prefix)
     given = {name: value for name, value in tuning.items() if value is not None}
     # Longer than a fetch waits, and too short for a send to fail the worker's health check.
     if not 1 <= given.get("timeout_seconds", 1) <= 45:
@@ -93,4 +94,5 @@ def _open(arguments: dict[str, Any]) -> Backend:
         KafkaConfig(hosts=kafka, password=secret("kafka_password"), **given),
         RedisConfig(url=redis, password=secret("redis_password"), ca_file=redis_ca),
         prefix,
+        folder,
     )

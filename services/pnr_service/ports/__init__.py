@@ -5,6 +5,7 @@ Both raise `UnavailableError` for any failure of their server.
 
 from typing import NamedTuple
 
+from pnr_service.ports.index import Index
 from pnr_service.ports.log import (
     POLL_BYTES,
     POLL_RECORDS,
@@ -23,11 +24,13 @@ from pnr_service.ports.store import Change, Key, Store, fields_by_space, keys_in
 
 
 class Backend(NamedTuple):
-    """A log and a store that belong together. Both may be used from several threads."""
+    """A log, a store and this machine's index of it. All may be used from several threads."""
 
     log: Log
     store: Store
+    search_index: Index
 
     def close(self) -> None:
         self.log.close()
         self.store.close()
+        self.search_index.close()

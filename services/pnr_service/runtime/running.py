@@ -93,7 +93,8 @@ class _Rounds:
 
     def _measure_lag(self) -> None:
         """This is also what notices a lost broker: a consumer waits in silence."""
-        worker, (log, store) = self._worker, self._worker.backend
+        worker = self._worker
+        log, store = worker.backend.log, worker.backend.store
         spans, mine = log.spans(worker.stream_filter), worker.reader.cursors()
         lag = positions.lag(store, {p: span for p, span in spans.items() if p in mine})
         worker.observer.measured_lag(sum(lag.values()))

@@ -38,7 +38,7 @@ def load_topic(transaction: Transaction, name: str) -> Topic:
     if topic := find_topic(transaction, name):
         return topic
     last_batch = transaction.get_guarded(TopicKeys(name).deleted, int) or 0
-    return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1)
+    return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1, life=os.urandom(8))
 
 
 def save_topic(transaction: Transaction, topic: Topic) -> None:
@@ -96,3 +96,7 @@ def delete_topic(backend: Backend, name: str) -> None:
 
     topic = transact(backend.store, decide)
     backend.log.release_summaries(topic.name, topic.last_batch + 1)
+    # Other machines' indexes drop it when they next catch up.
+    for section, bookmark in backend.search_index.bookmarks(topic.name).items():
+        while backend.search_index.clear(section, bookmark):
+            bookmark = b""

@@ -58,6 +58,8 @@ class Topic(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     # Random, so that a store that was rolled back cannot reach the same version twice.
     version: bytes = b""
+    # Random too. It tells the topic from a deleted one, whose document numbers it uses again.
+    life: bytes = b""
     settings: Settings = Settings()
     progress: Progress | None = None
     # The partition of its latest document.

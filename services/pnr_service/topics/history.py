@@ -22,6 +22,10 @@ class Page(msgspec.Struct, frozen=True):
     # Pass as `before` for the next page.
     next: int | None
 
+    @classmethod
+    def of(cls, found: list[Summary], limit: int) -> "Page":
+        return cls(found[:limit], found[limit - 1].batch if len(found) > limit else None)
+
 
 class Explanation(msgspec.Struct, frozen=True):
     topic: str
@@ -51,27 +55,20 @@ def read_batches(transaction: Transaction, name: str, batches: Iterable[int]) ->
 def summary_page(
     store: Store,
     name: str,
-    words: str = "",
     *,
     nothing_new: bool = True,
     before: int | None = None,
     limit: int = 20,
 ) -> Page:
-    """A topic's summaries, newest first, that hold all the words in any letter case."""
-    wanted = words.casefold().split()
-
-    def matches(summary: Summary) -> bool:
-        sources = (sentence.source or "" for sentence in summary.sentences)
-        text = " ".join([summary.text, *summary.keywords, *sources]).casefold()
-        return (nothing_new or summary.status == "update") and all(w in text for w in wanted)
+    """A topic's summaries, newest first."""
 
     def look(transaction: Transaction) -> Page:
         topic = require_topic(transaction, name)
         newest = topic.last_batch if before is None else min(topic.last_batch, before - 1)
         batches = range(newest, topic.first_batch - 1, -1)
         summaries = _in_growing_steps(transaction, topic.name, batches, limit + 1)
-        found = list(islice(filter(matches, summaries), limit + 1))
-        return Page(found[:limit], found[limit - 1].batch if len(found) > limit else None)
+        wanted = (one for one in summaries if nothing_new or one.status == "update")
+        return Page.of(list(islice(wanted, limit + 1)), limit)
 
     return consult(store, look)
 

@@ -42,7 +42,7 @@ class Hub:
     """Keeps the latest summaries in memory. One more reader serves all who are further behind."""
 
     def __init__(self, backend: Backend) -> None:
-        log, self._store = backend
+        log, self._store = backend.log, backend.store
         self._live = Follower(log, log.streams.summaries, Summary)
         self._backlog = Follower(log, log.streams.summaries, Summary, {})
         self._lock, self._backlog_lock = threading.Lock(), threading.Lock()

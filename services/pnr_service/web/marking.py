@@ -45,12 +45,12 @@ def _tightened(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 
 class Marker:
-    """Marks some phrases in any letter case, by default only where they are whole words."""
+    """Marks some phrases in any letter case, where they are whole words."""
 
-    def __init__(self, phrases: Iterable[str], *, whole_words: bool = True) -> None:
+    def __init__(self, phrases: Iterable[str]) -> None:
         longest_first = sorted(filter(None, phrases), key=len, reverse=True)
         choices = "|".join(map(re.escape, longest_first)) or "(?!)"
-        pattern = f"(?<!{_LETTER})({choices})(?!{_LETTER})" if whole_words else f"({choices})"
+        pattern = f"(?<!{_LETTER})({choices})(?!{_LETTER})"
         self._pattern = re.compile(pattern, re.IGNORECASE)
 
     def __call__(self, text: str) -> Iterator[Piece]:

@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse
 from pnr_service.model import wording
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import safe_link
+from pnr_service.model.matching.syntax import literal
 from pnr_service.web import links, marking
 
 
@@ -48,6 +49,7 @@ TEMPLATES.filters.update(
     span=wording.span,
     credit=wording.credit,
     safe_link=safe_link,
+    literal=literal,
     relative=relative,
     seconds_ahead=seconds_ahead,
     iso=lambda instant: format_instant(wording.seconds_of(instant)),

@@ -13,6 +13,7 @@ from pnr_service.ports import Backend
 from pnr_service.runtime.metrics import Metrics
 from pnr_service.runtime.running import run_worker
 from pnr_service.runtime.supervisor import Task, supervised
+from pnr_service.search.indexing import keep_up
 from pnr_service.web.access import Access
 from pnr_service.web.app import create_app
 from pnr_service.web.dependencies import Service
@@ -71,6 +72,7 @@ def serve(
         "web server": lambda _: server.run([listener]),
         "event reader": hub.run,
         "webhook sender": WebhookSender(backend.store).run,
+        "search indexer": lambda stop: keep_up(backend, stop),
         **(more_tasks or {}),
     }
     if worker:

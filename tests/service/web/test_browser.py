@@ -181,3 +181,24 @@ def test_strict_and_the_model_are_switched_on_and_off(scratch, serve, page):
     assert save(True, "default") == (True, "default")
     expect(page.get_by_label("Strict")).to_be_checked()
     assert save(False, "") == (False, "none")
+
+
+def test_searching_from_the_masthead_and_from_a_keyword(scratch, serve, page):
+    work(scratch, article(f"{FIRE} {FERRIES}", title=HEADLINE, source="Coast Wire"), flush=True)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(str(serve().base_url))
+    page.get_by_role("navigation", name="Site").get_by_role("link", name="Search").click()
+    box = page.get_by_role("searchbox")
+    box.fill('"port selden" (smoke')
+    box.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("this bracket is never closed")
+    box.fill('"port selden" (smoke OR onerror)')
+    box.press("Enter")
+    expect(page.locator("#articles mark")).to_have_text(["onerror", "Port Selden", "smoke"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    page.locator("#updates h3 a").click()
+    expect(page.locator(".outlet")).to_contain_text(HEADLINE)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator(".keywords a").first.click()
+    expect(page.locator("#updates mark").first).to_be_visible()

@@ -1,5 +1,3 @@
-from unittest.mock import Mock
-
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -9,7 +7,6 @@ from pnr_service.model import wording
 from pnr_service.model.composing import ExplainedCandidate
 from pnr_service.model.messages import Period
 from pnr_service.storage.headers import configure, list_topics
-from pnr_service.topics import history
 from pnr_service.web.marking import Marker, differences
 from pnr_service.web.pages.charts import rank_bars
 from tests.service.story import FIRE, NEWS, article, injured, send, work
@@ -133,17 +130,6 @@ def test_bars_share_one_scale_and_stay_in_their_box():
     assert 0 <= low.axis - low.loss < low.rank_at < low.axis < high.rank_at
     assert high.axis + high.prior + high.gain <= 100
     assert rank_bars([contender(0, 0, 0)])[0].prior == 0
-
-
-def test_a_search_marks_its_words_and_is_repeated_only_after_a_close(scratch, serve, monkeypatch):
-    search = Mock(wraps=history.summary_page)
-    monkeypatch.setattr(history, "summary_page", search)
-    work(scratch, article(FIRE), flush=True)
-    api, url = serve(), "/topics/harbour?q=WAREHO"
-    assert [found(api.get(url), ".entry mark") for _ in range(2)] == [["wareho"]] * 2
-    assert search.call_count == 1
-    work(scratch, article(injured(12), 2), flush=True)
-    assert len(found(api.get(url), ".entry")) == 2
 
 
 def test_a_catch_up_that_finds_nothing_says_why_and_can_be_changed(scratch, serve):

@@ -26,7 +26,7 @@ CREATE INDEX IF NOT EXISTS records_by_mark ON records (stream, key, mark);
 class Database:
     """One connection, shared by threads. With no path, a scratch file that vanishes on close."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, schema: str = _SCHEMA) -> None:
         self._name = str(path or "the scratch database")
         self._lock = threading.RLock()
         try:
@@ -37,7 +37,7 @@ class Database:
             )
             if path:
                 self._make_durable()
-            self._connection.executescript(_SCHEMA)
+            self._connection.executescript(schema)
         except (OSError, sqlite3.Error) as error:
             raise PnrError(f"cannot open {self._name}: {error}") from None
 

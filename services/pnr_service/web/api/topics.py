@@ -13,6 +13,7 @@ from pnr_service.model.catching_up import parse_since
 from pnr_service.model.messages import Summary
 from pnr_service.model.settings import Settings
 from pnr_service.runtime.draining import settle_if_unattended
+from pnr_service.search.finding import matching_summaries
 from pnr_service.storage import headers
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.transaction import Transaction, transact
@@ -21,6 +22,7 @@ from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.figures import running_figures
 from pnr_service.topics.key_paragraphs import SourceArticle, source_article
+from pnr_service.topics.outlets import Outlets, articles_by_outlet
 from pnr_service.topics.preview import preview_open_batch
 from pnr_service.topics.status import ServiceStatus, service_status
 from pnr_service.web.api.replies import (
@@ -102,10 +104,13 @@ def list_summaries(
     name: TopicName,
     cursor: Annotated[int | None, Query(description="The last page's `next`.")] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 20,
-    q: Annotated[str, Query(max_length=200, description="Only those with all these words.")] = "",
+    q: Annotated[str, Query(description="Only the updates that match this expression.")] = "",
 ) -> JsonReply:
     """A page of a topic's summaries."""
-    return JsonReply(history.summary_page(service.store, name, q, before=cursor, limit=limit))
+    if q.strip():
+        found = matching_summaries(service.backend, q, name, cursor, limit + 1)
+        return JsonReply(history.Page.of(found, limit))
+    return JsonReply(history.summary_page(service.store, name, before=cursor, limit=limit))
 
 
 @router.get("/{topic}/preview", responses=gives(Summary | None, "Null if no batch is open."))
@@ -143,6 +148,14 @@ def figures(service: TheService, name: TopicName) -> JsonReply:
 def explain(service: TheService, name: TopicName, n: int) -> JsonReply:
     """Why each leading candidate of a batch was chosen or left out."""
     return JsonReply(history.explain(service.store, name, n))
+
+
+@router.get("/{topic}/batches/{n}/articles", responses=gives(Outlets, "A page of them."))
+def list_articles(
+    service: TheService, name: TopicName, n: int, page: Annotated[int, Query(ge=1)] = 1
+) -> JsonReply:
+    """A batch's articles, by outlet."""
+    return JsonReply(articles_by_outlet(service.store, name, n, page))
 
 
 @router.get("/{topic}/documents/{id:path}", responses=gives(SourceArticle, "The document."))

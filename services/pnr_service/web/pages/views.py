@@ -13,6 +13,7 @@ from pnr_service.errors import BadInputError
 from pnr_service.model.catching_up import parse_since
 from pnr_service.model.messages import Summary
 from pnr_service.runtime.rejected import list_rejections
+from pnr_service.search.finding import place_of_batch
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.presence import live_workers
@@ -23,6 +24,7 @@ from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import source_article
+from pnr_service.topics.outlets import articles_by_outlet
 from pnr_service.topics.preview import preview_open_batch
 from pnr_service.topics.status import subscriptions_by_topic, topic_status
 from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
@@ -30,6 +32,7 @@ from pnr_service.web.events import format_cursor
 from pnr_service.web.marking import Marker
 from pnr_service.web.pages import charts
 from pnr_service.web.pages.overview import overview
+from pnr_service.web.pages.search import search_page
 from pnr_service.web.rendering import render
 
 router = APIRouter()
@@ -58,17 +61,17 @@ def topic_page(
     request: Request,
     service: TheService,
     name: TopicName,
-    q: Search = "",
+    q: str = "",
     before: int | None = None,
 ) -> Response:
+    if q.strip():
+        place = None if before is None else place_of_batch(service.backend, name, before)
+        return search_page(request, service, q, name, None if before is None else "update", place)
     cursor, store = _cursor(service), service.store
     topic = header(service, name)
     [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
     feeds = list_feeds(store, name)
-    if q:
-        page = _search(service, name, topic.retained_batches, q, before)
-    else:
-        page = history.summary_page(store, name, before=before)
+    page = history.summary_page(store, name, before=before)
     return render(
         request,
         "topic.html",
@@ -76,8 +79,6 @@ def topic_page(
         topic=topic,
         state=topic_status(topic, {}, rejection_counts(store), subscriptions_by_topic(feeds)),
         page=page,
-        mark_found=Marker(q.split(), whole_words=False) if q else None,
-        q=q,
         before=before,
         activity=charts.activity(batches),
         workers=len(live_workers(store, time.time())),
@@ -114,10 +115,19 @@ async def catch_up_page(
 
 
 @router.get("/topics/{topic}/batches/{number}")
-def batch_page(request: Request, service: TheService, name: TopicName, number: int) -> Response:
+def batch_page(
+    request: Request,
+    service: TheService,
+    name: TopicName,
+    number: int,
+    page: Annotated[int, Query(ge=1)] = 1,
+) -> Response:
     found = history.explain(service.store, name, number)
     rows = list(zip(found.candidates, charts.rank_bars(found.candidates), strict=True))
-    return render(request, "batch.html", topic=header(service, name), found=found, rows=rows)
+    listed = articles_by_outlet(service.store, name, number, page)
+    return render(
+        request, "batch.html", topic=header(service, name), found=found, rows=rows, listed=listed
+    )
 
 
 @router.get("/topics/{topic}/documents/{id:path}")
@@ -161,14 +171,6 @@ def _preview(service: Service, name: str, version: bytes) -> Summary | None:
     """Every open page asks after each change of the topic. One ranking serves them all."""
     found = preview_open_batch(service.store, name)
     return found.summary if found else None
-
-
-@lru_cache(maxsize=64)
-def _search(
-    service: Service, name: str, retained: range, words: str, before: int | None
-) -> history.Page:
-    """A rare word reads every summary, and an open page asks again every few seconds."""
-    return history.summary_page(service.store, name, words, before=before)
 
 
 def _cursor(service: Service) -> str:
