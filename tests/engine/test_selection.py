@@ -195,8 +195,8 @@ def test_each_leading_candidate_has_a_reason_and_a_rank_that_adds_up():
     reworded = "Thick smoke forced the cancellation of ferries to the outer islands."
     update = topic.update([FERRIES, f"{reworded} {FIRE}", f"He saw the flames. {ARREST}"])
     assert sorted(candidate.reason for candidate in update.candidates) == [
-        "chosen",
-        "did not fit",
+        "chosen first, as the main event",
+        "needs 12 words, more than it would get in place of any one sentence",
         "refers to something outside itself",
         "repeats sentence 1",
         "told in batch 1",

@@ -7,7 +7,7 @@ import numpy as np
 
 from pnr_engine.compose import report
 from pnr_engine.corpus import Corpus
-from pnr_engine.meaning import Encoder
+from pnr_engine.meaning import Encoder, Meaning
 from pnr_engine.memory.outdated import find_outdated
 from pnr_engine.memory.shelf import DictShelf
 from pnr_engine.memory.told import Memory
@@ -16,12 +16,13 @@ from pnr_engine.ranking.methods import Start, reinforce
 from pnr_engine.ranking.prior import news_prior
 from pnr_engine.recipe import Recipe
 from pnr_engine.results import Article, Bulletin, Sentence, Told, Update
-from pnr_engine.selection.choice import SUPERSEDED, Choice
-from pnr_engine.selection.editor import Editor
+from pnr_engine.selection.context import Context
+from pnr_engine.selection.stages import select
+from pnr_engine.selection.verdicts import SUPERSEDED, Verdict
 from pnr_engine.text import Analysis
 
 # Published sentences were screened once already.
-_RECIPE = Recipe(trim=False, standalone=False, boilerplate=False, memory=False)
+_RECIPE = Recipe(trim=False, standalone=False, main_event=False, boilerplate=False, memory=False)
 
 
 def catch_up(
@@ -45,17 +46,23 @@ def catch_up(
     prior[first:] *= np.sqrt([max(1, sentence.sources) for sentence in sentences])
     ranking = reinforce(corpus, prior, _RECIPE.beta, _RECIPE.theta, Start())
 
-    memory = Memory(DictShelf(), options.language)
-    editor = Editor(corpus, options, _RECIPE, memory, [bulletin.batch for bulletin in known])
-    editor.shortlist.verdicts.update(
-        (first + index, SUPERSEDED) for index in find_outdated(missed, options.language)
-    )
-    editor.known_revisions = {
+    settled: dict[int, Verdict | Told] = {
         first + index: told for index, told in enumerate(_as_known(missed)) if told
     }
-    choice = editor.choose(ranking.ranks, chronological=True)
-    picks = [replace(pick, sources=sentences[pick.row - first].sources) for pick in choice.picks]
-    return report(corpus, ranking, Choice(picks, choice.verdicts), np.arange(corpus.size) - first)
+    settled |= {first + index: SUPERSEDED for index in find_outdated(missed, options.language)}
+    context = Context(
+        corpus,
+        ranking.ranks,
+        replace(options, strict=False),
+        _RECIPE,
+        Memory(DictShelf(), options.language),
+        told_in=[bulletin.batch for bulletin in known],
+        meaning=Meaning(encoder) if encoder else None,
+        settled=settled,
+    )
+    selection = select(context, chronological=True)
+    picks = [replace(pick, sources=sentences[pick.row - first].sources) for pick in selection.picks]
+    return report(corpus, ranking, replace(selection, picks=picks), np.arange(corpus.size) - first)
 
 
 def _articles(bulletins: Sequence[Bulletin], language: str) -> list[Article]:

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pnr_engine.corpus import Corpus
-from pnr_engine.meaning import Encoder
+from pnr_engine.corpus import Corpus, clean_corpus
+from pnr_engine.meaning import Encoder, Meaning
 from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
 from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce
 from pnr_engine.ranking.prior import news_prior
 from pnr_engine.recipe import DEFAULT_RECIPE, Recipe
 from pnr_engine.results import Article, Candidate, Floats, Sentence, Update
-from pnr_engine.selection.choice import LONGEST_SENTENCE_CHARACTERS, Choice
-from pnr_engine.selection.editor import Editor
+from pnr_engine.selection.context import Context
 from pnr_engine.selection.greedy import by_rank, choose_greedily
+from pnr_engine.selection.stages import select
+from pnr_engine.selection.verdicts import LONGEST_SENTENCE_CHARACTERS, Selection
 from pnr_engine.text.terms import Indices
 
 EXPLAINED_CANDIDATES = 20
@@ -40,30 +41,45 @@ def compose_update(
     memory's shelf; the caller tells the memory what was published.
 
     If the reader has read all of `old`, not just its summaries, `told_in` gives the batch of each
-    old article.
+    old article. Articles that are over a day older than `current_from` get only the room that the
+    others leave.
     """
     if not any(article.analysis.sentences for article in new):
         return Update([], np.zeros(0), 0, False, [])
     start = Start(old_ranks, new_ranks)
     if options.method == "pnr":
-        corpus = Corpus(old, new)
-        ranking = reinforce(
-            corpus, news_prior(corpus, options, recipe), recipe.beta, recipe.theta, start
+        corpus, ranking = rank_news(new, old, options, recipe, start, current_from)
+        meaning = Meaning(encoder) if encoder else None
+        context = Context(
+            corpus, ranking.ranks, options, recipe, memory, told_in, meaning, current_from
         )
-        editor = Editor(corpus, options, recipe, memory, told_in)
-        return report(corpus, ranking, editor.choose(ranking.ranks), corpus.article)
+        return report(corpus, ranking, select(context), corpus.article)
     ignores_old = options.method in ("pr-b", "lead")
     corpus = Corpus(() if ignores_old else old, new)
     ranking = rank_reference(corpus, options, start)
     rows = by_rank(ranking.ranks, 0 if options.method == "pr-ab" else corpus.old_count)
-    choice = choose_greedily(corpus, rows, options.words, options.language)
-    return report(corpus, ranking, choice, corpus.article + len(old) * ignores_old)
+    selection = choose_greedily(corpus, rows, options.words, options.language)
+    return report(corpus, ranking, selection, corpus.article + len(old) * ignores_old)
 
 
-def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) -> Update:
+def rank_news(
+    new: Sequence[Article],
+    old: Sequence[Article],
+    options: Options,
+    recipe: Recipe,
+    start: Start | None = None,
+    current_from: float | None = None,
+) -> tuple[Corpus, Ranking]:
+    """Clean and rank by the default method."""
+    corpus = clean_corpus(old, new, options.language) if recipe.trim else Corpus(old, new)
+    prior = news_prior(corpus, options, recipe, current_from)
+    return corpus, reinforce(corpus, prior, recipe.beta, recipe.theta, start or Start())
+
+
+def report(corpus: Corpus, ranking: Ranking, selection: Selection, articles: Indices) -> Update:
     """Put a choice of rows in the caller's terms. `articles` is the caller's index of each row."""
     ranks = ranking.ranks
-    best = max((abs(ranks[pick.row]) for pick in choice.picks), default=0.0) or 1.0
+    best = max((abs(ranks[pick.row]) for pick in selection.picks), default=0.0) or 1.0
     sentences = [
         Sentence(
             pick.text,
@@ -72,22 +88,22 @@ def report(corpus: Corpus, ranking: Ranking, choice: Choice, articles: Indices) 
             pick.sources,
             pick.revises,
         )
-        for pick in choice.picks
+        for pick in selection.picks
     ]
-    texts = {pick.row: pick.text for pick in choice.picks}
     candidates = [
         Candidate(
-            texts.get(row) or _abridged(corpus.text.sentences[row]),
-            int(articles[row]),
-            prior=float(ranking.prior[row]),
-            gain=_gain(ranking, row),
-            loss=float(ranking.loss[row]),
-            rank=float(ranks[row]),
-            verdict=verdict.code,
-            reason=verdict.reason,
+            _abridged(one.text),
+            int(articles[one.row]),
+            prior=float(ranking.prior[one.row]),
+            gain=_gain(ranking, one.row),
+            loss=float(ranking.loss[one.row]),
+            rank=float(ranks[one.row]),
+            verdict=one.verdict.code,
+            reason=one.verdict.reason,
+            fit=one.fit,
         )
-        for place, (row, verdict) in enumerate(choice.verdicts.items())
-        if place < EXPLAINED_CANDIDATES or row in texts
+        for place, one in enumerate(selection.considered)
+        if place < EXPLAINED_CANDIDATES or one.verdict.code == "chosen"
     ]
     old, new = ranks[: corpus.old_count], ranks[corpus.old_count :]
     return Update(sentences, new, ranking.iterations, ranking.warm, candidates, old)

@@ -6,25 +6,36 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.cleaning import Cleaned, clean
 from pnr_engine.results import Article
 from pnr_engine.text import Analysis
 from pnr_engine.text.pairs import Hashes, fingerprints, word_pairs
+from pnr_engine.text.terms import Indices
 from pnr_engine.text.vectors import Vectors, vectorise
 
 
 class Corpus:
-    """Row i is sentence `position[i]` of `articles[article[i]]`. A's `old_count` rows are first."""
+    """Row i is a sentence of `articles[article[i]]`. A's `old_count` rows are first.
 
-    def __init__(self, old: Sequence[Article], new: Sequence[Article]) -> None:
+    `position[i]` counts the sentences before it in its article that cleaning has kept.
+    """
+
+    def __init__(
+        self, old: Sequence[Article], new: Sequence[Article], cleaned: Cleaned | None = None
+    ) -> None:
         self.articles = [*old, *new]
         self.old_articles = len(old)
-        self.text = Analysis.join([article.analysis for article in self.articles])
+        analyses = [article.analysis for article in self.articles]
+        self.cleaned = cleaned or Cleaned.untouched(Analysis.join(analyses))
+        self.text = self.cleaned.text
         self.size = len(self.text.sentences)
-        self.lengths = np.array([len(a.analysis.sentences) for a in self.articles], np.intp)
+        self.lengths = np.array([len(one.sentences) for one in analyses], np.intp)
         self.starts = self.lengths.cumsum() - self.lengths
         self.old_count = int(self.lengths[: len(old)].sum())
         self.article = np.arange(len(self.articles)).repeat(self.lengths)
-        self.position = np.arange(self.size) - self.starts[self.article]
+        kept_before = np.append(0, self.cleaned.kept.cumsum())
+        self.position = kept_before[:-1] - kept_before[self.starts[self.article]]
+        self.kept_lengths = kept_before[self.starts + self.lengths] - kept_before[self.starts]
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -38,6 +49,21 @@ class Corpus:
     def fingerprints(self) -> NDArray[np.uint64]:
         return fingerprints(self.text, self.pairs)
 
+    @cached_property
+    def leads(self) -> Indices:
+        """The first kept row of each article that has one."""
+        return np.flatnonzero(self.cleaned.kept & (self.position == 0))
+
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        """When each row was reported."""
+        return np.array([article.time for article in self.articles], float)[self.article]
+
+    @cached_property
+    def copies(self) -> Indices:
+        """The number of outlets that published each article."""
+        return np.array([len(set(article.sources)) or 1 for article in self.articles])
+
     def rows_of(self, article: int) -> range:
         return range(self.starts[article], self.starts[article] + self.lengths[article])
 
@@ -49,12 +75,13 @@ class Corpus:
         rows: list[int] = (self.vectors.similarities(row) > least_cosine).nonzero()[0].tolist()
         return rows
 
-    def time_of(self, row: int) -> float:
-        return self.articles[int(self.article[row])].time
-
     def sources_of(self, row: int) -> set[str]:
         return {name.casefold() for name in self.articles[self.article[row]].sources} or {""}
 
     @cached_property
     def new_outlets(self) -> set[str]:
         return {name.casefold() for a in self.articles[self.old_articles :] for name in a.sources}
+
+
+def clean_corpus(old: Sequence[Article], new: Sequence[Article], language: str) -> Corpus:
+    return Corpus(old, new, clean([article.analysis for article in (*old, *new)], language))

@@ -10,9 +10,11 @@ class Recipe:
     query_floor: float = 0.1  # the prior of a sentence that shares no word with the query
     position_decay: float = 0.5  # the prior falls as (1 + position) to this power
     dated_boost: float = 2.0  # for a sentence that names a day, as reports of events do
-    revision_boost: float = 2.0  # for a sentence that changes a published fact
-    trim: bool = True
-    standalone: bool = True
+    revision_boost: float = 1.3  # for a sentence that changes a published fact
+    least_fit: float = 0.6  # the chance of being fit to send that a sentence needs
+    trim: bool = True  # clean the articles
+    standalone: bool = True  # judge the sentences
+    main_event: bool = True
     boilerplate: bool = True
     memory: bool = True
     coverage: bool = True

@@ -55,6 +55,7 @@ class Candidate:
     rank: float
     verdict: str
     reason: str
+    fit: float | None = None  # its chance of being fit to send, if it was judged
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,8 @@ def explain(backend: Backend, topic: str, batch: int, output_format: Format) -> 
             plain(one.reason), fg="green" if one.verdict == "chosen" else "yellow"
         )
         terms = f"prior {one.prior:.3g} + gain {one.gain:.3g} - loss {one.loss:.3g}"
-        click.echo(f"{verdict} · rank {one.rank:.3g} = {terms}")
+        fit = "" if one.fit is None else f" · {one.fit:.0%} fit to send"
+        click.echo(f"{verdict}{fit} · rank {one.rank:.3g} = {terms}")
         click.echo(wrapped(one.text, "    ", "    "))
     if not found.candidates:
         click.echo("The batch had no sentences to rank: its documents were copies, or empty.")

@@ -41,8 +41,11 @@ class Heading(msgspec.Struct, frozen=True, kw_only=True):
     counts: Counts
 
 
-class ExplainedCandidate(msgspec.Struct, frozen=True):
-    """A leading candidate. Its rank is its prior, plus its gain from B, less its loss from A."""
+class ExplainedCandidate(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A leading candidate. Its rank is its prior, plus its gain from B, less its loss from A.
+
+    `fit` is the judged chance that it is fit to send.
+    """
 
     text: str
     document: str
@@ -53,6 +56,7 @@ class ExplainedCandidate(msgspec.Struct, frozen=True):
     rank: float
     verdict: str
     reason: str
+    fit: float | None = None
 
 
 def period(window: Window) -> Period:
@@ -95,6 +99,7 @@ def explain_candidates(update: "Update", citations: Sequence[Citation]) -> list[
             rank=_rounded(candidate.rank),
             verdict=candidate.verdict,
             reason=candidate.reason,
+            fit=candidate.fit and round(candidate.fit, 2),
         )
         for candidate in update.candidates
     ]

@@ -1,6 +1,7 @@
 """A topic's stored documents, vectors and memory, in the form that the engine ranks."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +98,7 @@ class TopicContents:
         for number, data in zip(outdated, bodies, strict=True):
             body = decompress(data, Body)
             text = body.text if body.added is None else "\n\n".join(body.added)
-            rebuilt[number] = analyse(text, title=body.title, language=self.language)
+            analysis = analyse(text, title=body.title, language=self.language)
+            rebuilt[number] = replace(analysis, excerpt=body.added is not None)
             self.save_vectors(number, rebuilt[number])
         return [rebuilt[n] if data is None else Analysis.unpack(data) for n, data in packed.items()]

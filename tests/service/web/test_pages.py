@@ -147,7 +147,10 @@ def test_each_candidate_says_whether_it_was_chosen(scratch, serve):
     work(scratch, article(FIRE), article(f"{FIRE} {NEWS[5]}", 2, id="second"), flush=True)
     api = serve()
     verdicts = sorted(found(api.get("/topics/harbour/batches/2"), ".candidates .badge"))
-    assert [verdict.split(":")[0] for verdict in verdicts] == ["Chosen", "Left out"]
+    assert [verdict.split(":")[0] for verdict in verdicts] == [
+        "Chosen first, as the main event",
+        "Left out",
+    ]
     source = api.get("/topics/harbour/documents/second")
     assert found(source, "h1")[0].startswith("A warehouse fire")
     assert found(source, "#quoted") == [NEWS[5]]

@@ -1,1 +1,1 @@
-"""From ranks to a summary: the word budget, what was told, and changed facts."""
+"""Choosing among ranked sentences. `stages.py` has the default method, `greedy.py` the paper's."""

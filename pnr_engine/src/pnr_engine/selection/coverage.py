@@ -4,14 +4,13 @@ This is the knapsack of ICSISumm (Gillick and Favre, 2009) with ranks as weights
 stands in for its integer program.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
-from pnr_engine.text.pairs import Hashes
+from pnr_engine.text import Analysis
+from pnr_engine.text.pairs import Hashes, word_pairs
 from pnr_engine.text.terms import Indices, is_content
 
 _BEAM_WIDTH = 32
@@ -19,7 +18,7 @@ _SIEVE_SIZE = 2**16
 _FEWEST_WORDS = 10  # a shorter sentence is valued as if it had this many
 
 
-def promise(corpus: Corpus, ranks: Floats) -> Floats:
+def pair_support(corpus: Corpus, ranks: Floats) -> Floats:
     """A quick estimate of what each row of B is worth for its length, which orders the search."""
     first = corpus.text.offsets[corpus.old_count]
     rows, credit = corpus.text.rows[first:], np.maximum(ranks, 0.0)
@@ -29,17 +28,15 @@ def promise(corpus: Corpus, ranks: Floats) -> Floats:
     return np.bincount(rows, weights, corpus.size) / np.maximum(corpus.text.lengths, _FEWEST_WORDS)
 
 
-def shared_weights(corpus: Corpus, ranks: Floats, spans: Sequence[range]) -> Floats:
+def shared_weights(corpus: Corpus, ranks: Floats, candidates: Analysis) -> Floats:
     """Entry (i, j) is the weight of the pairs that candidates i and j both hold.
 
-    A candidate is a span of the corpus's words. A pair of two stop words counts for nothing.
+    A pair of two stop words counts for nothing.
     """
-    words = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-    holder = np.arange(len(spans)).repeat([len(span) for span in spans])
-    content = is_content(corpus.text.terms[words])
+    holder, content = candidates.rows, is_content(candidates.terms)
     paired = ((holder[1:] == holder[:-1]) & (content[1:] | content[:-1])).nonzero()[0] + 1
-    pairs, columns = np.unique(corpus.pairs[words[paired]], return_inverse=True)
-    holds = np.zeros((len(spans), len(pairs)))
+    pairs, columns = np.unique(word_pairs(candidates)[paired], return_inverse=True)
+    holds = np.zeros((len(candidates.sentences), len(pairs)))
     holds[holder[paired], columns] = 1.0
     weights = _support(corpus, ranks, pairs)
     # Whole numbers add up exactly in any order, so that one subset always has one value.

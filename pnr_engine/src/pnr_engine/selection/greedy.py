@@ -4,9 +4,9 @@ import numpy as np
 
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
-from pnr_engine.selection import choice
-from pnr_engine.selection.choice import Choice, Pick
+from pnr_engine.selection import verdicts
 from pnr_engine.selection.outlets import count_outlets
+from pnr_engine.selection.verdicts import Considered, Pick, Selection
 from pnr_engine.text import count_words
 
 REDUNDANT_COSINE = 0.9
@@ -20,24 +20,25 @@ def by_rank(ranks: Floats, first_row: int) -> list[int]:
     return rows
 
 
-def choose_greedily(corpus: Corpus, rows: list[int], words: int, language: str) -> Choice:
-    chosen = Choice()
+def choose_greedily(corpus: Corpus, rows: list[int], words: int, language: str) -> Selection:
+    chosen = Selection()
     has_content = np.diff(corpus.vectors.matrix.indptr) > 0
     repeated = np.full(corpus.size, -1)
     for row in rows:
         text = corpus.text.sentences[row]
-        if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
-            chosen.verdicts[row] = choice.TOO_LONG
+        if len(text) > verdicts.LONGEST_SENTENCE_CHARACTERS:
+            verdict = verdicts.TOO_LONG
         elif not has_content[row]:
-            chosen.verdicts[row] = choice.NO_CONTENT
+            verdict = verdicts.NO_CONTENT
         elif repeated[row] >= 0:
-            chosen.verdicts[row] = choice.repeats(int(repeated[row]))
+            verdict = verdicts.repeats(int(repeated[row]))
         elif (length := count_words(text)) > words:
-            chosen.verdicts[row] = choice.DID_NOT_FIT
+            verdict = verdicts.DID_NOT_FIT
         else:
             alike = corpus.neighbours(row, REDUNDANT_COSINE)
             repeated[alike] = len(chosen.picks)
             chosen.picks.append(Pick(row, text, count_outlets(corpus, row, text, language)))
-            chosen.verdicts[row] = choice.CHOSEN
+            verdict = verdicts.CHOSEN
             words -= length
+        chosen.considered.append(Considered(row, text, verdict))
     return chosen

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from pnr_engine.corpus import Corpus
 from pnr_engine.memory.told import Memory
-from pnr_engine.selection.choice import BOILERPLATE, SEEN, Verdict
+from pnr_engine.selection.verdicts import BOILERPLATE, SEEN, Verdict
 
 _KEYS = 32
 _EDGE_SENTENCES = 4
@@ -84,7 +84,8 @@ class Recurrence:
 
     def _lead(self, row: int) -> int:
         """The first other sentence of a row's article, or the row itself if there is none."""
-        return next((r for r in self.corpus.rows_of(self.corpus.article[row]) if r != row), row)
+        rows, kept = self.corpus.rows_of(self.corpus.article[row]), self.corpus.cleaned.kept
+        return next((other for other in rows if other != row and kept[other]), row)
 
     def _on_story(self, row: int) -> bool:
         terms = self.corpus.content_terms

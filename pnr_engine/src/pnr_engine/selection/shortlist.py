@@ -1,160 +1,138 @@
-"""The leading sentences of B that could be published, and how they stand to each other."""
+"""The first stage: which rows of B get a line in the table."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from pnr_engine.corpus import Corpus
-from pnr_engine.facts import Relation, gist, may_relate, much_alike, relate
-from pnr_engine.options import Options
-from pnr_engine.recipe import Recipe
-from pnr_engine.results import Told
-from pnr_engine.selection import choice, standalone
-from pnr_engine.selection.choice import Verdict
-from pnr_engine.selection.standalone import Flaw, Grade
-from pnr_engine.selection.trimming import trim
+import numpy as np
+
+from pnr_engine.cleaning.headlines import plain_headline
+from pnr_engine.cleaning.trimming import NO_SEAM, Trimmed, trim
+from pnr_engine.facts import gist, has_figure
+from pnr_engine.results import Floats
+from pnr_engine.selection import verdicts
+from pnr_engine.selection.context import Context
+from pnr_engine.selection.coverage import pair_support
+from pnr_engine.selection.strict import holds_query
+from pnr_engine.selection.table import Table
+from pnr_engine.selection.verdicts import Verdict
 from pnr_engine.text import Analysis, count_words
-from pnr_engine.text.terms import count_terms
+from pnr_engine.text.terms import Indices
 
-MOST_ENTRIES = 600
-LEADING_ENTRIES = 10  # the likeliest to be chosen, which are compared with more care
-_WELL_KNOWN_LEADS, _SEARCHED_LEADS = 2, 200
-_WORDINGS = 3  # of one statement, to give the budget a choice of lengths
-
-
-@dataclass(eq=False)
-class Entry:
-    row: int
-    time: float
-    text: str
-    words: int
-    terms: frozenset[int]
-    span: range  # its words' places in the corpus
-    flaw: Flaw | None
-    revises: Told | None = None
-    rivals: list["Entry"] = field(default_factory=list)  # say the same; one may be chosen
-    revisers: list["Entry"] = field(default_factory=list)  # are later, and change it
-
-    @property
-    def grade(self) -> Grade:
-        if self.flaw is None or (self.revises and self.flaw.grade is Grade.FILLER):
-            return Grade.GOOD
-        return self.flaw.grade
+_TOP_RANKED = 3  # always looked at, whatever their length
+_LEADS_IN = 4  # one line in this many is a lead
+_FOLLOWED_UP, _LATEST_REPORTS, _REVISING_COSINE = 12, 2, 0.4
 
 
-class Shortlist:
-    """`verdicts` has every row that was looked at: None while it is running."""
+def order_rows(context: Context) -> Indices:
+    """B's distinct sentences, the most promising first."""
+    corpus, ranks = context.corpus, context.ranks
+    rows = corpus.old_count + corpus.cleaned.kept[corpus.old_count :].nonzero()[0]
+    promise = pair_support(corpus, ranks) * (1 - corpus.cleaned.furniture)
+    promise *= 1 - corpus.cleaned.opinion / 2
+    # Three orders take turns: by promise, by rank, and leads by how many articles agree.
+    turn = _places(promise[rows]).astype(float)
+    by_rank = _places(ranks[rows])
+    turn = np.where(by_rank < _TOP_RANKED, np.minimum(turn, by_rank), turn)
+    agenda = context.agenda
+    agreement = ((agenda.today + agenda.fresh) * agenda.weight)[rows]
+    turn = np.where(agreement > 0, np.minimum(turn, _LEADS_IN * _places(agreement)), turn)
+    sent_before = np.isin(corpus.fingerprints[rows], corpus.fingerprints[: corpus.old_count])
+    off_query = ~holds_query(context)[rows] if context.options.strict else sent_before
+    return rows[np.lexsort((turn, context.late[rows], sent_before, off_query))]
 
-    def __init__(self, corpus: Corpus, options: Options, recipe: Recipe) -> None:
-        self.corpus, self.options, self.recipe = corpus, options, recipe
-        self.entries: list[Entry] = []
-        self.verdicts: dict[int, Verdict | None] = {}
-        self.stand_ins: dict[int, Entry] = {}  # rows that are one wording too many of an entry
-        self._reserve: list[Entry] = []
-        self._by_text: dict[str, Entry] = {}
 
-    def running(self) -> list[Entry]:
-        return [entry for entry in self.entries if self.verdicts[entry.row] is None]
+def shortlist(context: Context, ordered: Indices, size: int) -> Table:
+    rows = list(islice(_distinct(context, ordered), size))
+    context.compare(rows)
+    later = (row for lead in rows[:_FOLLOWED_UP] for row in _later_reports(context, lead))
+    rows = list(dict.fromkeys([*rows, *later]))
+    return tabulate(context, rows)
 
-    def admit(self, rows: Iterable[int]) -> Iterator[Entry]:
-        """Look at rows one by one, and yield each that joins the list."""
-        for row in rows:
-            if row in self.verdicts:
-                continue
-            entry = self._read(row)
-            if isinstance(entry, Verdict):
-                self.verdicts[row] = entry
-            elif entry.flaw and entry.grade is Grade.LAST_RESORT:
-                self.verdicts[row] = entry.flaw.verdict
-                self._reserve.append(entry)
-                if len(self._reserve) == MOST_ENTRIES:
-                    return
-            elif self._enter(entry):
-                yield entry
 
-    def call_up_reserve(self) -> list[Entry]:
-        """Let in the sentences that will do only if a batch has no others."""
-        return list(filter(self._enter, self._reserve))
+def tabulate(context: Context, rows: Sequence[int]) -> Table:
+    """A line for each row, and then one for the headline over each lead among them."""
+    corpus, language = context.corpus, context.options.language
+    trimmed = [_trimmed(context, row) for row in rows]
+    titles = {row: title for row in rows if (title := _headline_over(context, row))}
+    texts = [*(one.text for one in trimmed), *titles.values()]
+    limit = verdicts.LONGEST_SENTENCE_CHARACTERS
+    lines = np.array([*rows, *titles], np.intp)
+    table = Table(
+        Analysis.of_sentences([text[: limit + 1] for text in texts], language),
+        {
+            "row": lines,
+            "words": np.array(list(map(count_words, texts)), np.intp),
+            "seam": np.array([one.seam for one in trimmed] + [NO_SEAM] * len(titles)),
+            "headline": corpus.cleaned.headline[lines] | (np.arange(len(lines)) >= len(rows)),
+            "spare": np.arange(len(lines)) >= len(rows),
+        },
+    )
+    found = (
+        _unprintable(context, *line) for line in zip(lines, texts, table["words"], strict=True)
+    )
+    return table.deciding({line: verdict for line, verdict in enumerate(found) if verdict})
 
-    def _enter(self, entry: Entry) -> bool:
-        self.verdicts[entry.row] = None
-        if same := self._by_text.get(entry.text) or self._link(entry):
-            self.stand_ins[entry.row] = same
-            return False
-        self.entries.append(entry)
-        self._by_text[entry.text] = entry
-        return True
 
-    def _read(self, row: int) -> Entry | Verdict:
-        corpus, language = self.corpus, self.options.language
-        sentence = corpus.text.sentences[row]
-        position = int(corpus.position[row])
-        article = corpus.articles[corpus.article[row]].analysis
-        text = sentence
-        if self.recipe.trim:
-            text = trim(sentence, article.sentences if position == 0 and language == "en" else ())
-        if len(text) > choice.LONGEST_SENTENCE_CHARACTERS:
-            return choice.TOO_LONG
-        flaw = self._flaw(text, article, position) if self.recipe.standalone else None
-        if flaw and flaw.grade is Grade.NEVER:
-            return flaw.verdict
-        if not (terms := gist(text, language)):
-            return choice.NO_CONTENT
-        words = count_words(text)
-        if words > self.options.words:
-            return choice.DID_NOT_FIT
-        start, stop = corpus.text.offsets[row : row + 2].tolist()
-        if text != sentence:
-            start = stop - count_terms(text, language)
-        return Entry(row, corpus.time_of(row), text, words, terms, range(start, stop), flaw)
+def _places(values: Floats) -> Indices:
+    """0 for the greatest, and so on; the earlier first on a tie."""
+    scaled = np.round(values / (np.abs(values).max(initial=0.0) or 1.0), 9)
+    places = np.empty(len(values), np.intp)
+    places[np.argsort(-scaled, kind="stable")] = np.arange(len(values))
+    return places
 
-    def _flaw(self, text: str, article: Analysis, position: int) -> Flaw | None:
-        flaw = standalone.find_flaw(text, self.options.language)
-        if article.title_only:
-            return flaw if flaw is standalone.FURNITURE else None
-        if any(map(standalone.CREDIT.match, article.sentences[position + 1 : position + 2])):
-            return standalone.CAPTION
-        if flaw is None and position and self._needs_introducing(text, article, position):
-            return standalone.STRANGER
-        # A short opening sentence, or a one-line text with no full stop, is meant to stand alone.
-        if flaw is standalone.SHORT and position == 0:
-            return None
-        return None if flaw is standalone.UNFINISHED and len(article.sentences) == 1 else flaw
 
-    def _needs_introducing(self, text: str, article: Analysis, position: int) -> bool:
-        """It opens with the surname of someone who has yet to lead the news twice."""
-        surname = standalone.opening_surname(text, article.sentences[:position])
-        return surname is not None and self._leads.count(surname) < _WELL_KNOWN_LEADS
+def _distinct(context: Context, rows: Indices) -> Iterator[int]:
+    met = set()
+    for row in map(int, rows):
+        if (sentence := context.corpus.text.sentences[row]) not in met:
+            met.add(sentence)
+            yield row
 
-    @cached_property
-    def _leads(self) -> str:
-        latest = self.corpus.articles[-_SEARCHED_LEADS:]
-        return " ".join(lead for one in latest for lead in one.analysis.sentences[:1])
 
-    def _link(self, entry: Entry) -> Entry | None:
-        """Tie an entry to those like it, or return one that makes it needless."""
-        rivals, revisions = [], []
-        alike = may_relate if len(self.entries) < LEADING_ENTRIES else much_alike
-        for other in [other for other in self.entries if alike(entry.terms, other.terms)]:
-            is_first = (entry.time, entry.row) < (other.time, other.row)
-            earlier, later = (entry, other) if is_first else (other, entry)
-            relation = relate(later.text, earlier.text, self.options.language)
-            if relation is Relation.REVISES:
-                if self.corpus.article[earlier.row] != self.corpus.article[later.row]:
-                    revisions.append((earlier, later))
-            elif (
-                relation is Relation.REPEATS
-                or relate(earlier.text, later.text, self.options.language) is Relation.REPEATS
-            ):
-                rivals.append(other)
-        as_good = [rival for rival in rivals if rival.grade <= entry.grade]
-        if len(as_good) >= _WORDINGS and not revisions:
-            for rival in as_good:
-                if relate(entry.text, rival.text, self.options.language) is Relation.REPEATS:
-                    return rival
-        for rival in rivals:
-            rival.rivals.append(entry)
-        entry.rivals = rivals
-        for earlier, later in revisions:
-            earlier.revisers.append(later)
-        return None
+def _later_reports(context: Context, row: int) -> list[int]:
+    """The latest figure is often in one report only, and so ranks too low by itself."""
+    corpus, language = context.corpus, context.options.language
+    sentence = corpus.text.sentences[row]
+    if not has_figure(sentence, gist(sentence, language)):
+        return []
+    rows, cosines = context.alike(row)
+    rows = rows[(cosines > _REVISING_COSINE) & (rows >= corpus.old_count)]
+    latest = rows[np.argsort(corpus.times[rows], kind="stable")][-_LATEST_REPORTS:].tolist()
+    return [
+        other
+        for other in latest
+        if (corpus.times[other], other) > (corpus.times[row], row)
+        and corpus.text.sentences[other] != sentence
+    ]
+
+
+def _trimmed(context: Context, row: int) -> Trimmed:
+    corpus = context.corpus
+    sentence = corpus.text.sentences[row]
+    if corpus.cleaned.headline[row] or not context.recipe.trim:
+        return Trimmed(sentence)
+    if row in corpus.cleaned.seams:
+        return Trimmed(sentence, corpus.cleaned.seams[row])
+    article = corpus.article[row]
+    sentences = corpus.articles[article].analysis.sentences
+    return trim(sentences, row - corpus.starts[article], context.options.language)
+
+
+def _headline_over(context: Context, row: int) -> str:
+    corpus = context.corpus
+    article = corpus.articles[corpus.article[row]].analysis
+    if corpus.position[row] or corpus.cleaned.headline[row] or article.excerpt:
+        return ""
+    return article.title and plain_headline(article.title)
+
+
+def _unprintable(context: Context, row: int, text: str, words: int) -> Verdict | None:
+    if isinstance(settled := context.settled.get(row), Verdict):
+        return settled
+    if len(text) > verdicts.LONGEST_SENTENCE_CHARACTERS:
+        return verdicts.TOO_LONG
+    if not gist(text, context.options.language):
+        return verdicts.NO_CONTENT
+    if words > (budget := context.options.words):
+        return Verdict("did_not_fit", f"has {words} words, and a summary {budget}")
+    return None

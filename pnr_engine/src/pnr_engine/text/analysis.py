@@ -15,7 +15,17 @@ from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content
 # Raise this whenever the same text would give other sentences or terms.
 ANALYSER_VERSION = 2
 
-_DECODER = msgspec.msgpack.Decoder(tuple[list[str], bytes, bytes, str, bool])
+
+class _Packed(msgspec.Struct, array_like=True):
+    sentences: list[str]
+    terms: bytes
+    offsets: bytes
+    title: str
+    title_only: bool
+    excerpt: bool = False
+
+
+_DECODER = msgspec.msgpack.Decoder(_Packed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +37,7 @@ class Analysis:
     offsets: Indices
     title: str = ""
     title_only: bool = False
+    excerpt: bool = False  # only some sentences, so the title is not theirs
 
     @classmethod
     def of_sentences(cls, sentences: Sequence[str], language: str = "en") -> Self:
@@ -68,17 +79,19 @@ class Analysis:
             np.cumsum([0, *map(len, parts)]),
             self.title,
             self.title_only,
+            excerpt=True,
         )
 
     def pack(self) -> bytes:
         terms, offsets = self.terms.astype("<u4").tobytes(), self.offsets.astype("<u4").tobytes()
-        return msgspec.msgpack.encode((self.sentences, terms, offsets, self.title, self.title_only))
+        packed = _Packed(self.sentences, terms, offsets, self.title, self.title_only, self.excerpt)
+        return msgspec.msgpack.encode(packed)
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        sentences, terms, offsets, title, title_only = _DECODER.decode(data)
+        sentences, terms, offsets, *rest = msgspec.structs.astuple(_DECODER.decode(data))
         starts = np.frombuffer(offsets, "<u4").astype(np.intp)
-        return cls(sentences, np.frombuffer(terms, "<u4"), starts, title, title_only)
+        return cls(sentences, np.frombuffer(terms, "<u4"), starts, *rest)
 
 
 def analyse(text: str, *, title: str = "", language: str = "en") -> Analysis:

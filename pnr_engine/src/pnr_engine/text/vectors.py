@@ -24,6 +24,7 @@ class Vectors:
     matrix: "csr_array[np.float64]"
     vocabulary: Terms
     isf: NDArray[np.float64]
+    by_term: "csr_array[np.float64]"  # the transpose
 
     def cosines(self, query: Terms) -> NDArray[np.float64]:
         """Each sentence's cosine with a query; zeros if they share no term."""
@@ -55,5 +56,5 @@ def vectorise(text: Analysis) -> Vectors:
     weights: NDArray[np.float64] = isf.repeat(frequency) * repeats
     weights /= np.sqrt(np.bincount(rows, weights * weights, count))[rows]
     layout = (weights, rows.astype(np.int32), np.append(firsts, len(terms)).astype(np.int32))
-    matrix = csc_array(layout, shape=(count, len(isf))).tocsr()
-    return Vectors(matrix, terms[firsts].astype(np.uint32), isf)
+    columns = csc_array(layout, shape=(count, len(isf)))
+    return Vectors(columns.tocsr(), terms[firsts].astype(np.uint32), isf, columns.T)

@@ -1,4 +1,4 @@
-"""The outcome of selection, row by row."""
+"""The outcome of selection: what is printed, and why the rest is not."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,12 +14,18 @@ class Verdict(NamedTuple):
 
 
 CHOSEN = Verdict("chosen", "chosen")
+MAIN_EVENT = Verdict("chosen", "chosen first, as the main event")
+FOLLOWS = Verdict("chosen", "chosen with the sentence that it leans on")
 DID_NOT_FIT = Verdict("did_not_fit", "did not fit")
 TOO_LONG = Verdict("too_long", f"over {LONGEST_SENTENCE_CHARACTERS:,} characters")
 NO_CONTENT = Verdict("no_content", "has no content words")
 BOILERPLATE = Verdict("boilerplate", "boilerplate")
+FURNITURE = Verdict("boilerplate", "cleaned off, as a comment, caption, byline or notice")
 SEEN = Verdict("seen", "appeared in an earlier batch")
 SUPERSEDED = Verdict("superseded", "a later report changes it")
+OFF_QUERY = Verdict("off_query", "does not bear on the query")
+LATE = Verdict("late", "came late, and current news had the room")
+HAS_A_LEAD = Verdict("repeats", "a headline, for which its article speaks")
 
 
 def told(batch: int) -> Verdict:
@@ -30,10 +36,17 @@ def repeats(index: int) -> Verdict:
     return Verdict("repeats", f"repeats sentence {index + 1}")
 
 
+class Considered(NamedTuple):
+    """A row of the corpus, as it would be printed. `fit` is its chance of being fit to send."""
+
+    row: int
+    text: str
+    verdict: Verdict
+    fit: float | None = None
+
+
 @dataclass(frozen=True)
 class Pick:
-    """A chosen row of the corpus. `text` is the row's sentence, perhaps without its dateline."""
-
     row: int
     text: str
     sources: int
@@ -41,8 +54,8 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Picks in reading order, and a verdict on every row that was looked at, best first."""
+class Selection:
+    """Picks in reading order, and all that was considered, best first."""
 
     picks: list[Pick] = field(default_factory=list)
-    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    considered: list[Considered] = field(default_factory=list)

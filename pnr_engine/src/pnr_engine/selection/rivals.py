@@ -1,0 +1,101 @@
+"""The fifth stage: how the open lines stand to each other. Of two alike, one is enough."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pnr_engine.facts import Relation, gist, may_relate, relate
+from pnr_engine.results import Floats
+from pnr_engine.selection import verdicts
+from pnr_engine.selection.context import Context
+from pnr_engine.selection.table import Table
+from pnr_engine.text import is_content
+
+_NEAREST, _LATEST = 5, 2
+_LEAST_SHARE = 0.3
+_UNCOMPARED_SHARE = 0.7  # past the nearest few, so much in common is taken for a repeat
+# Two outlets' leads on one event share this much, and differ in more words than a revision does.
+_RETOLD_SHARE, _RETOLD_DIFFERENCES = 0.45, 4
+_RETOLD_COSINE = 0.72
+_REVISER_FIT = 0.6  # of the fit of what it supersedes
+
+
+def link_rivals(table: Table, context: Context) -> Table:
+    """Adds `rivals`, a square of lines, and decides those that a later line supersedes."""
+    corpus, lines = context.corpus, table.open
+    rivals, superseded = np.zeros((len(table), len(table)), np.bool_), {}
+    rows = table["row"][lines]
+    lines = lines[np.lexsort((rows, corpus.times[rows]))]
+    shares = _shares(table, context, lines)
+    crowded = shares > _UNCOMPARED_SHARE
+    for first, second in _pairs_to_compare(shares):
+        earlier, later = int(lines[first]), int(lines[second])
+        relation = _relation(table, context, earlier, later, shares[first, second])
+        crowded[first, second] = crowded[second, first] = relation is Relation.REPEATS
+        if relation is Relation.REVISES:
+            if table["fit"][later] >= _REVISER_FIT * table["fit"][earlier]:
+                superseded[earlier] = verdicts.SUPERSEDED
+            crowded[first, second] = crowded[second, first] = True
+    rivals[np.ix_(lines, lines)] = crowded
+    # Two new values of one figure cannot both be printed, however they are worded.
+    for _, same in _by_revised(table, lines.tolist()).items():
+        for earlier, later in pairwise(same):
+            rivals[earlier, later] = rivals[later, earlier] = True
+    return table.adding(rivals=rivals).deciding(superseded)
+
+
+def _by_revised(table: Table, lines: list[int]) -> dict[object, list[int]]:
+    found: dict[object, list[int]] = {}
+    for line in lines:
+        if line in table.revises:
+            found.setdefault(table.revises[line], []).append(line)
+    return found
+
+
+def _shares(table: Table, context: Context, lines: NDArray[np.intp]) -> Floats:
+    """For each two lines, how much of the lighter one's terms the other has, by their rarity."""
+    text, vectors = table.text, context.corpus.vectors
+    index = np.full(len(table), -1)
+    index[lines] = np.arange(len(lines))
+    words = (is_content(text.terms) & (index[text.rows] >= 0)).nonzero()[0]
+    terms, columns = np.unique(text.terms[words], return_inverse=True)
+    holds = np.zeros((len(lines), len(terms)))
+    holds[index[text.rows[words]], columns] = 1.0
+    # Among a few sentences, every word that two share looks common.
+    rarity = np.append(vectors.isf, 1.0)[vectors.vocabulary.searchsorted(terms)]
+    weights = np.round(rarity + max(0.0, 5 - np.log(context.corpus.size + 1)), 3)
+    common = holds.sum(axis=0) > 1
+    shared = np.einsum("ik,jk", holds[:, common] * weights[common], holds[:, common])
+    own = np.maximum(np.einsum("ik,k", holds, weights), 1e-9)
+    shares: Floats = np.round(shared / np.minimum.outer(own, own), 6)
+    np.fill_diagonal(shares, 0.0)
+    return shares
+
+
+def _pairs_to_compare(shares: Floats) -> list[tuple[int, int]]:
+    """Each line with the few most like it and the latest like it, so that cost stays linear."""
+    pairs = set()
+    for one, own in enumerate(shares):
+        alike = (own > _LEAST_SHARE).nonzero()[0]
+        nearest = alike[np.argsort(own[alike], kind="stable")[-_NEAREST:]]
+        for other in (*nearest.tolist(), *alike[-_LATEST:].tolist()):
+            pairs.add((min(one, other), max(one, other)))
+    return sorted(pairs)
+
+
+def _relation(table: Table, context: Context, earlier: int, later: int, share: float) -> Relation:
+    language, texts = context.options.language, table.text.sentences
+    old, new = texts[earlier], texts[later]
+    meaning = context.meaning if table["encoded"][[earlier, later]].all() else None
+    old_terms, new_terms = gist(old, language), gist(new, language)
+    first, second = context.corpus.article[table["row"][[earlier, later]]]
+    if may_relate(old_terms, new_terms):
+        relation = relate(new, old, language, meaning)
+        if relation is Relation.REVISES:
+            return Relation.NEWS if first == second else relation
+        if Relation.REPEATS in (relation, relate(old, new, language, meaning)):
+            return Relation.REPEATS
+    alike = share > _RETOLD_SHARE or (meaning and meaning.cosine(old, new) > _RETOLD_COSINE)
+    differences = max(len(old_terms - new_terms), len(new_terms - old_terms))
+    return Relation.REPEATS if alike and differences > _RETOLD_DIFFERENCES else Relation.NEWS

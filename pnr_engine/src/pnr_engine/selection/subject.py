@@ -1,0 +1,26 @@
+"""What a query is about, which its first clause says."""
+
+import re
+
+import numpy as np
+
+from pnr_engine.corpus import Corpus
+from pnr_engine.options import Options
+from pnr_engine.results import Floats
+from pnr_engine.text.terms import content_terms
+from pnr_engine.text.vectors import times
+
+_FIRST_CLAUSE = re.compile(r"(?:[^:;.]|\.(?! [A-Z])|(?<=[A-Z])\.)*")
+
+
+def subject_terms(options: Options) -> frozenset[int]:
+    """In "Flooding in the valley: damage and relief", damage alone could be any story's."""
+    clause = _FIRST_CLAUSE.match(options.query or "")
+    return content_terms(clause[0] if clause else "", options.language)
+
+
+def subject_shares(corpus: Corpus, options: Options) -> Floats:
+    """How much of the query's subject each row names."""
+    vectors, terms = corpus.vectors, list(subject_terms(options))
+    wanted = np.isin(vectors.vocabulary, terms) / (len(terms) or 1)
+    return times(vectors.matrix.sign(), wanted)

@@ -1,0 +1,76 @@
+"""What is taken off an article before it is ranked. All stories are invented."""
+
+import pytest
+
+from pnr_engine import Article, DictShelf, Memory, Options, analyse, compose_update, summarize
+from pnr_engine.cleaning import clean
+
+REPORT = [
+    "The Tarn valley council closed the Dunmere swing bridge on Monday after a barge struck it.",
+    "Engineers found cracks in two of the bridge's four piers, the council said.",
+    "Buses will run over the Wexcombe viaduct until the repairs are finished.",
+    "The barge's owner, Orrin Freight, has offered to pay for the damage.",
+]
+THREAD = [
+    "I drive over that bridge every day and I told you it was falling down!",
+    "Why do we even pay these clowns our council tax?",
+    "lol you people will believe anything, my dad built that bridge",
+    "Sack the lot of them, that's what I say.",
+    "You clearly don't know what you're talking about, Dave.",
+    "I think we should all just buy boats!!",
+]
+
+
+def update(*articles):
+    made = [Article(analyse(text, title=title)) for title, text in articles]
+    return compose_update(made, [], Options(), Memory(DictShelf()))
+
+
+def test_a_thread_of_comments_is_cleaned_off_and_the_report_is_not():
+    cleaned = clean([analyse("\n\n".join(REPORT + THREAD))], "en")
+    assert cleaned.kept.tolist() == [True] * len(REPORT) + [False] * len(THREAD)
+
+
+def test_what_is_cleaned_off_lends_no_rank():
+    def ranks(comments):
+        return update(("", "\n\n".join(REPORT + comments))).ranks.tolist()
+
+    on_buses = [line.replace("bridge", "viaduct").replace("boats", "buses") for line in THREAD]
+    assert ranks(THREAD) == pytest.approx(ranks(on_buses))
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "Page last updated at 10:42 GMT, Monday, 2 March 2026 ",
+        "Harbour Trust, via AP DUNMERE -- ",
+        "(Tom Brandt/Coast Wire via Getty) ",
+        "Photograph: Tom Brandt/CoastWire ",
+    ],
+)
+def test_a_stamp_or_credit_before_the_lead_is_trimmed(front):
+    assert summarize([front + REPORT[0]]).text == REPORT[0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "https://courier.example/2026/03/bridge",
+        "Read more",
+        "The council said on Monday that the bridge would be…",
+    ],
+)
+def test_the_headline_stands_in_for_a_body_that_says_nothing(body):
+    found = update(("Council closes Dunmere swing bridge | Selden Courier", body))
+    assert found.text == "Council closes Dunmere swing bridge"
+
+
+def test_a_headline_is_not_printed_beside_its_lead():
+    assert update(("Council closes Dunmere swing bridge", REPORT[0])).text == REPORT[0]
+
+
+def test_a_revisions_leftover_does_not_bring_its_headline_back():
+    whole = analyse(f"{REPORT[0]} He said nothing more.", title="Council closes swing bridge")
+    found = compose_update([Article(whole.select([1]))], [], Options(), Memory(DictShelf()))
+    assert found.text == ""
