@@ -1,6 +1,8 @@
 """Every connection here ends at the test's own loopback site, whatever address is named."""
 
 import gzip
+import select
+import socket
 import ssl
 import subprocess
 import time
@@ -13,6 +15,7 @@ import pytest
 from pnr_service.errors import BadInputError
 from pnr_service.net.addresses import is_public
 from pnr_service.net.client import FetchError, PrivateAddressError, WebClient, check_url
+from pnr_service.net.proxy import parse_proxy
 from tests.service.website import LoopbackNetwork, Website
 
 PUBLIC, OTHER_PUBLIC = "11.22.33.44", "11.22.33.45"
@@ -208,3 +211,21 @@ def test_tls_checks_the_host_name_though_it_connects_by_address(tmp_path):
         for each, host in [(client, "other.example"), (stranger, "news.example")]:
             with pytest.raises(FetchError, match="certificate verify failed"):
                 each.get(f"https://{host}/")
+
+        with Website() as proxy:
+            proxy.serve("news.example:443", tunnel_to(site))
+            route = parse_proxy(proxy.url(""))
+            proxied = replace(client, proxy=route, network=LoopbackNetwork(proxy))
+            assert proxied.get("https://news.example/").body == b"secure"
+            assert [request.method for request in proxy.requests] == ["CONNECT"]
+
+
+def tunnel_to(site):
+    def relay(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(("127.0.0.1", site.port)) as far:
+            other_end = {far: handler.connection, handler.connection: far}
+            while data := (end := select.select(other_end, [], [])[0][0]).recv(2**16):
+                other_end[end].sendall(data)
+
+    return relay

@@ -71,6 +71,7 @@ class _Children:
     def kill_all(self) -> None:
         for child in list(self._all):
             child.kill()
+            child.wait()
 
 
 _CHILDREN = _Children()

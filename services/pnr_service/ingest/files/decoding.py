@@ -12,6 +12,7 @@ _PAGE_LABEL = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _DECLARED_WITHIN_BYTES = 65_536
+_STRAY_BYTES = 10
 # How XML shows UTF-16 without a byte order mark.
 _WIDE_STARTS = {b"<\0": "utf-16le", b"\0<": "utf-16be"}
 # Python's codecs of these names lack characters that WHATWG's have, such as 𠮷 and ①.
@@ -31,7 +32,7 @@ def decode_markup(data: bytes, served_as: str | None = None) -> str:
     encoding = served or own or _encoding(_WIDE_STARTS.get(data[:2])) or webencodings.UTF8
     # Servers stamp one label on all that they send. Only UTF-8 can be told right or wrong.
     is_disputed = served and own and (served.name == "utf-8") != (own.name == "utf-8")
-    if is_disputed and _is_utf8(data) != (encoding.name == "utf-8"):
+    if is_disputed and _mostly_fits(data.decode(errors="replace")) != (encoding.name == "utf-8"):
         encoding = own
     text: str = webencodings.decode(data, encoding)[0]
     return text
@@ -57,8 +58,11 @@ def _encoding(label: str | None) -> webencodings.Encoding | None:
     return found
 
 
-def _is_utf8(data: bytes) -> bool:
-    """A stray byte apart."""
-    text = data.decode(errors="replace")
+def is_garbled(text: str) -> bool:
+    """Whether the label was wrong, rather than a few bytes."""
+    return text.count("\ufffd") > _STRAY_BYTES and not _mostly_fits(text)
+
+
+def _mostly_fits(text: str) -> bool:
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return text.count("\ufffd") * 2 < beyond_ascii

@@ -38,6 +38,8 @@ _UNREAD_ELEMENTS = {
 }
 _MEDIA_NAMESPACE = "search.yahoo.com/mrss"
 _MOST_NAMESPACES = 200
+# Each xml:base is joined to all those around it.
+_DEEPEST_BASE = 20
 
 
 def mend_feed(xml: str) -> str:
@@ -61,6 +63,7 @@ class _Mender:
         self._namespaces: set[str] = set()
         self._media_prefixes = {"media"}
         self._in_image = False
+        self._depth = 0
 
     def token(self, token: re.Match[str]) -> str:
         if token["cdata"]:
@@ -73,6 +76,7 @@ class _Mender:
             return _IN_TEXT.sub(self._character, token[0])
         given = token["attributes"]
         is_empty = given.rstrip().endswith("/")
+        self._depth = max(0, self._depth + (-1 if token["end"] else not is_empty))
         attributes = self._attributes(given.rstrip().removesuffix("/")) if given else ""
         name = self._name(token["name"])
         if name in ("image", "item", "entry"):
@@ -102,6 +106,8 @@ class _Mender:
             is_read = name.lower() in _READ_ATTRIBUTES or name in self._namespaces
             if is_read and len(value) <= MAX_LABEL_CHARACTERS:
                 kept[name] = _IN_TEXT.sub(self._character, value)
+        if self._depth > _DEEPEST_BASE:
+            kept.pop("xml:base", None)
         return "".join(f' {name}="{value}"' for name, value in kept.items())
 
     def _character(self, token: re.Match[str]) -> str:

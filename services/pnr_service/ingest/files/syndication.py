@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 from pnr_engine.text import html_to_text
 from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.aggregators import publisher_after_link, without_publisher
-from pnr_service.ingest.files.decoding import decode_markup
+from pnr_service.ingest.files.decoding import decode_markup, is_garbled
 from pnr_service.ingest.files.feed_markup import mend_feed, whole_characters
 from pnr_service.ingest.files.month_names import with_numbered_month
 from pnr_service.ingest.files.pages import readable_date
@@ -44,12 +44,16 @@ class ParsedFeed(NamedTuple):
     is_cut_off: bool = False
     # The page of older entries, if there is one.
     next_url: str = ""
+    is_garbled: bool = False
 
     def outcomes(self, source: Source) -> Iterator[Parsed]:
         for number, fields in enumerate(self.entries, 1):
             yield source.accept_fields(fields, f"entry {number}")
         if self.is_cut_off:
             yield source.refuse(f"the feed is cut off after {len(self.entries)} whole entries")
+        if self.is_garbled:
+            cause = "the feed is not in the encoding that it names, so many letters were lost"
+            yield source.refuse(f"{cause}; for a file, --encoding can name the right one", "\ufffd")
 
 
 def parse_feed(data: bytes | str, *, url: str = "", charset: str | None = None) -> ParsedFeed:
@@ -72,7 +76,7 @@ def parse_feed(data: bytes | str, *, url: str = "", charset: str | None = None) 
         if not entry["id"] and links[entry["url"]] > 1:
             # A link that entries share cannot tell them apart.
             entry["id"] = content_hash(entry["title"], entry["text"]).hex()
-    return feed._replace(title=title)
+    return feed._replace(title=title, is_garbled=is_garbled(text))
 
 
 def _parse_xml(text: str, base: str) -> ParsedFeed:
@@ -220,13 +224,18 @@ def _json_entry(item: Mapping[str, object], base: str, language: str) -> dict[st
     return {
         "id": _string(item.get("id")),
         "published": _date([item.get("date_published"), item.get("date_modified")], language),
-        "title": _unescaped(_string(item.get("title"))),
+        "title": _json_title(_string(item.get("title"))),
         "text": _html_text(_string(item.get("content_html")))
         or _unescaped(_string(item.get("content_text")), ("lt", "gt", "amp"))
         or _unescaped(_string(item.get("summary"))),
         "url": _link(base, item.get("url")) or _link(base, item.get("external_url")),
         "source": "",
     }
+
+
+def _json_title(title: str) -> str:
+    is_styled = "</" in title and not _OTHER_THAN_STYLE.search(title)
+    return html_to_text(title) if is_styled else _unescaped(title)
 
 
 def _link(base: str, link: object) -> str:

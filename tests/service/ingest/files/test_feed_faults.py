@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pnr_service.errors import BadInputError
 from pnr_service.ingest.files.decoding import decode_markup
 from pnr_service.ingest.files.feed_markup import mend_feed
+from pnr_service.ingest.files.records import Source
 from pnr_service.ingest.files.syndication import parse_feed
 from pnr_service.model.dates import format_instant, parse_instant
 from tests.service.website import item, rss
@@ -97,6 +98,14 @@ def test_two_labels_that_disagree(served, declared, codec):
     assert parse_feed(xml.encode(codec), charset=served).entries[0]["text"] == "Мост закрыт"
 
 
+@pytest.mark.parametrize(("text", "warnings"), [("Мост закрыт до весны", 1), ("Мост shut", 0)])
+def test_a_wrong_label_is_reported_but_a_stray_byte_is_not(text, warnings):
+    feed = parse_feed(rss(item("a", text=text)).encode("cp1251"))
+    incoming, *rejections = feed.outcomes(Source("feed", "port"))
+    assert incoming.document.id == "a"
+    assert ["--encoding" in one.cause for one in rejections] == [True] * warnings
+
+
 @seeded
 @given(st.binary(min_size=1, max_size=4).map(lambda some: bytes(one | 128 for one in some)))
 def test_bad_bytes_harm_only_their_place(bad):
@@ -144,6 +153,12 @@ def test_a_json_feed_has_its_entities_read():
         "Café &copy=1",
         "A & B",
     ]
+
+
+def test_a_json_title_loses_its_type_styles_only():
+    items = [{"title": "<i>Orrin</i> sinks"}, {"title": "Use <table></table> less"}]
+    titles = [one["title"] for one in parse_feed(json.dumps({"items": items})).entries]
+    assert titles == ["Orrin sinks", "Use <table></table> less"]
 
 
 GLUED = '<a href="/1">Bridge shut - for now</a>&nbsp;&nbsp;<font color="#777">Bay Post</font>'
@@ -227,6 +242,7 @@ def test_what_is_slow_to_parse_never_reaches_the_parser():
         f"<author>{'a' * 2**20}</author><dc:creator>{'a' * 2**20}</dc:creator>"
         f'<link {attributes} href="https://a.example/1"/><description>{STORY}</description>'
     )
+    assert mend_feed("<a xml:base='a/'>" * 1000).count("xml:base") == 20
     assert not any(slow in mend_feed(inside) for slow in ("author", "creator", "a9="))
     assert (entry(inside)["text"], entry(inside)["url"]) == (STORY, "https://a.example/1")
 
