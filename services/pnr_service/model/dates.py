@@ -42,7 +42,7 @@ _RFC_2822 = re.compile(
 _NUMERIC_DAY = re.compile(r"(?<![\d:])(\d{1,2})(\. |[/. -])(\d{1,2})\2(\d{4}|\d\d)(?![\d:])")
 # dateutil reads "GMT+2" as POSIX does, two hours west. People mean east.
 _NAME_BEFORE_OFFSET = re.compile(r"(GMT|UTC) ?(?=[+-]\d)")
-_COMMENT_AFTER_OFFSET = re.compile(r"(?<=\d{4}) \(.*\)$")
+_COMMENT_AFTER_OFFSET = re.compile(r"(?<=\d{4}) (?:\(.*\)|UTC)$")
 _SPELT_ZONE = re.compile(
     r"\b(?=EASTERN|CENTRAL|MOUNTAIN|PACIFIC)(\w)\w+(?: (?=STANDARD|DAYLIGHT)(\w)\w+)?(?: TIME)?"
 )

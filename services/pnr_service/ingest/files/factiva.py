@@ -14,7 +14,7 @@ from pnr_service.ingest.files.exports import (
 )
 
 # The last line of an article. After the source's code comes the day on which it was filed.
-_END = re.compile(r"(?:AN\s++)?(?:Do[ck]ument[oe]?|Документ|文書|文件) ((?=\w*\d{8})\w{14,40})")
+_END = re.compile(r"(?:AN\s++)?(?:Do[ck]ument[oe]?|Документ|文書|文件) ((?=\w{0,30}\d{4})\w{8,40})")
 _FILED = re.compile(r"\w{8}((?:19|20)\d{6})")
 _WORD_COUNT = re.compile(
     r"(?:WC\s++)?\d[\d,. ]*+(?:words|Wörter|mots|palabras|parole|palavras|слов|語|字)"

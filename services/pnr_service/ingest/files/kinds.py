@@ -73,7 +73,8 @@ def _plain_kind(head: str, lines: list[str], objects: int, suffix: str, columns:
     if is_list_of_links(lines):
         return "table" if has_columns or _is_likely(header) else "links"
     # A table's cells may hold an export's articles, and an export's lines may look like a header.
-    is_table = suffix in _TABLE_SUFFIXES or _is_likely(header)
+    is_named = bool(columns and header and not header.fault(columns))
+    is_table = suffix in _TABLE_SUFFIXES or _is_likely(header) or is_named
     if not (is_table and header and header.line == 1) and (kind := export_kind(lines)):
         return kind
     if is_table:

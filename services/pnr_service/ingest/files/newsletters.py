@@ -46,6 +46,9 @@ _CLOSING = re.compile(
       | \b(?:this\ {_MAIL}\ (?:was|has\ been)\ sent|^sent)\ to\ (?:you\b|\S+@)
       | \b(?:update|manage|change)\ (?:your\ (?:e-?mail\ |newsletter\ )?|e-?mail\ |subscription\ )
         (?:preferences|subscriptions?)
+      | \byou(?:['’]ve|\ have)?\ (?:signed\ up|subscribed|opted\ in)\ (?:to|for|at|via|on)\b
+      | \bstop\ (?:receiving|getting)\ (?:these|this|our)\ {_MAIL}
+      | \bthis\ {_MAIL}\ (?:and\ any\ \w+\ )?(?:is|are|may\ be)\ (?:confidential|intended)
       | \bhow\ you\ receive\ these | \bour\ mailing\ address | \bwhy\ did\ I\ get\ this
       | \b(?:no\ longer|don['’]t|do\ not|rather\ not)\ (?:wish|want|like)
         \ (?:to\ (?:receive|get)\ )?(?:these|this|our)\ {_MAIL}
@@ -59,7 +62,8 @@ _ASIDE = re.compile(
         (?:online|(?:in|on)\ (?:your\ |a\ |the\ )?(?:web\ )?(?:browser|web|app))\b
       | ^(?:having\ trouble|can['’]t)\ (?:view|read|see)\w*\ this | \b{_MAIL}\ not\ displaying
       | ^(?:was|did\ (?:someone|a\ friend))\ (?:this|forward).{{0,40}}\?
-      | ^forwarded?\ (?:this\ {_MAIL}|to\ a\ friend)
+      | ^forward(?:ed)?\ (?:this\ {_MAIL}|(?:it\ |this\ )?to\ a\ friend)
+      | ^(?:enjoy|lik|lov)\w*\ (?:this|our)\ {_MAIL}\?
       | ^thanks?(?:\ you)?\ for\ (?:reading|subscribing) | \bsubscribe\ for\ free\b
       | \bis\ a\ reader-supported | \bconsider\ becoming\ a\ (?:free\ or\ )?paid\ subscriber
       | \bthis\ post\ is\ public | \bto\ your\ (?:address\ book|contacts|safe\ senders)
@@ -83,7 +87,12 @@ _TO_THE_READER = re.compile(
 _REPORTED = re.compile(r"\b(?:said|says|told|ruled|announced|according to)\b")
 _SMALL_PRINT = re.compile(
     r"\b(?:we|our|us|your?|please|registered|company (?:number|no)|confidential|recipient"
-    r"|published by|trademarks?|this (?:e-?mail|message|newsletter))\b|@"
+    r"|published by|click here|trademarks?|this (?:e-?mail|message|newsletter))\b|@"
+)
+_ABOUT_THE_MAIL = re.compile(
+    r"\b(?:(?:this|these|our) (?:newsletter|e-?mail|mailing list|(?:web)?site)|click here"
+    r"|(?:reply|write) to (?:this|us)|(?:contact|e-?mail) us)",
+    re.IGNORECASE,
 )
 _ADDRESS = re.compile(
     r"\d [\w .'’-]{1,40}? (?:Street|St|Road|Rd|Avenue|Ave|Lane|Way|Square|Place|Blvd)\b\.?[,·| ]"
@@ -119,11 +128,16 @@ def news_in(paragraphs: list[str], title: str, outlet: str) -> str:
     told = list(accumulate(len(text) * news for (text, _), news in zip(read, is_news, strict=True)))
     closings = (n for n, (_, closes) in enumerate(read) if closes and told[n] * 2 >= told[-1])
     footer = next(closings, len(read)) if any(is_news) else _last_closing(read)
-    while 0 < footer < len(read) and (not read[footer - 1][0] or _is_address(read[footer - 1][0])):
+    while 0 < footer < len(read) and _opens_footer(read[footer - 1][0]):
         footer -= 1
     return "\n\n".join(
         text for n, (text, _) in enumerate(read) if text and (n < footer or is_news[n])
     )
+
+
+def _opens_footer(text: str) -> bool:
+    is_about_the_mail = len(text) < 200 and _ABOUT_THE_MAIL.search(text) and _is_small_print(text)
+    return not text or _is_address(text) or bool(is_about_the_mail)
 
 
 def _last_closing(read: list[tuple[str, bool]]) -> int:

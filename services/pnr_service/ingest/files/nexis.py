@@ -115,9 +115,10 @@ def _heading(lines: list[str]) -> list[str]:
 def _after_date(lines: list[str], start: int, body: int | None) -> tuple[str, dict[str, str], int]:
     """The headline, the labelled fields, and where the text begins."""
     paragraphs: list[tuple[int, list[str]]] = [(start, [])]  # the first names the edition
+    is_tight = all(lines[start : start + _LINES_OF_TITLE + 1])
     for index in range(start, min(len(lines) if body is None else body, start + _LINES_OF_HEADER)):
         line = lines[index]
-        if line and (_HEADER_LABEL.match(line) or not lines[index - 1]):
+        if line and (is_tight or _HEADER_LABEL.match(line) or _ends_paragraph(lines[index - 1])):
             paragraphs.append((index, []))
         paragraphs[-1][1].extend(filled([line]))
     headline, labels, end = "", dict[str, str](), start + len(paragraphs[0][1])
@@ -135,6 +136,10 @@ def _after_date(lines: list[str], start: int, body: int | None) -> tuple[str, di
             break
         end = index + len(held)
     return headline, labels, end if body is None else body + 1
+
+
+def _ends_paragraph(line: str) -> bool:
+    return not line or line.startswith("LENGTH:")
 
 
 def _end_of_text(lines: list[str], start: int) -> int:

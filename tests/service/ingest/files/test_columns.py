@@ -75,6 +75,7 @@ def test_column_outranks_usual_names_and_a_slip_is_refused():
     table = f"When,Title,Who,Text,Notes\n{WHEN},{TITLE},{OUTLET},No.,{LEAD}\n"
     columns = parse_columns(["date=when", "Outlet = Who", "text=Notes"])
     assert all_facts(table, columns=columns) == WHOLE
+    assert all_facts(f"Kop,Tekst\nBrug,{LEAD}", columns=(("text", "Tekst"),))[0][1] == LEAD
     [cause] = all_facts(table, columns=parse_columns(["text=Ntoes"]))
     assert "no column named Ntoes" in cause
 

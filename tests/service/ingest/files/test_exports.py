@@ -52,6 +52,10 @@ LAYOUTS = {
         "LENGTH: 412 words\nHEADLINE: {title}\nBYLINE: Ann Lee\n\nBODY:\n{text}\n\n"
         "LOAD-DATE: April 5, 2026\n\n"
     ), ""),
+    "Nexis, no blank lines": ("", (
+        "1 of 2 DOCUMENTS\n{outlet}\nApril 3, 2026 Friday 9:00 AM\n{title}\nLENGTH: 412 words\n"
+        "BYLINE: Ann Lee\n{text}\nLOAD-DATE: April 5, 2026\n"
+    ), ""),
     "Nexis Uni": ((
         "Date and Time: Sunday, April 5, 2026 1:00:00 PM\nJob Number: 1\nDocuments (2)\n1. Bridge\n"
         "Client/Matter: -None-\nSearch Terms: bridge\nNarrowed by:\nContent Type\tNarrowed by\n"

@@ -72,6 +72,11 @@ LAYOUTS = {
     "a link in any language": mail(
         html=f"{NEWS}<p>Aby zrezygnować, <a href='https://mail.example/x?a=1&amp;b=2'>kliknij</a>.</p>"
     ),
+    "other words": mail(
+        f"{BOTH}\n\nEnjoying this newsletter? Forward it to a friend.\n\nRead more on our website."
+        "\n\nYou signed up at post.example. To stop getting it, click here.\n\nThis email and any "
+        "attachments are confidential."
+    ),
     "no blank line": mail(f"{BOTH}\nTo unsubscribe, reply STOP."),
     "signature": mail(f"{BOTH}\n\n-- \nAnn Lee writes about bridges for the Post."),
     "forwarded": mail(
