@@ -62,7 +62,8 @@ def measure_articles(folder, scorer):
         alone = scores(key_paragraphs(a.text, title=a.title, method=method) for a in corpus)
         table.append([f"`{method}`", *means(together[method]), *means(alone)])
     modelled = scores(key_paragraphs(a.text, title=a.title, model="default") for a in corpus)
-    table.insert(1, ["`context`, default model", "", "", *means(modelled)])
+    in_corpus = scores(corpus_key_paragraphs(corpus, model="default"))
+    table.insert(1, ["`context`, default model", *means(in_corpus), *means(modelled)])
     print_table(["Method", "Paragraphs", "Keywords F1", "Paragraphs, alone", "F1, alone"], table)
 
     genres = defaultdict(list)

@@ -9,7 +9,7 @@ import click
 from pnr_engine.options import LANGUAGES
 from pnr_engine.paragraphs import PARAGRAPH_METHODS, WordNetError
 from pnr_service.cli.config import setting
-from pnr_service.cli.flags import Format, format_flag
+from pnr_service.cli.flags import Format, format_flag, model_name
 from pnr_service.cli.output import markdown, print_json, wrapped
 from pnr_service.cli.reading import Files, file_flags, read_in_order
 from pnr_service.cli.terminal import REJECTED_EXIT, note, plain, progress
@@ -41,12 +41,22 @@ _UNNAMED_TOPIC = "articles"
     show_default=True,
     help="For sentences, stop words and stems.",
 )
+# Nor this: PNR_MODEL names the model of topics, and only one method can use one.
+@click.option(
+    "--model",
+    type=model_name,
+    default="none",
+    show_default=True,
+    metavar="NAME",
+    help="For meaning: none, default, a Hugging Face name or a folder.",
+)
 @format_flag
 def paragraphs(
     files: Files,
     ratio: float,
     method: str,
     language: str,
+    model: str,
     output_format: Format,
 ) -> None:
     """Print each document's keywords and key paragraphs.
@@ -54,6 +64,7 @@ def paragraphs(
     FILE is anything that `pnr replay` reads. The documents are compared with each other, topic
     by topic.
     """
+    from pnr_engine.meaning import ModelError
     from pnr_engine.paragraphs import TopicArticle, corpus_key_paragraphs
     from pnr_engine.paragraphs.extract import check_choices
 
@@ -61,14 +72,21 @@ def paragraphs(
         check_choices(ratio, method, language)
     except ValueError as error:
         raise BadInputError(str(error)) from None
+    if method != "context" and model.strip().lower() not in ("", "none"):
+        raise BadInputError("only `context` takes a model")
     found, rejected = read_in_order(files._replace(topic=files.topic or _UNNAMED_TOPIC))
     articles = [TopicArticle(each.text, each.title, each.topic) for each, _ in found]
     try:
         with progress("analysed") as report:
             results = corpus_key_paragraphs(
-                articles, ratio=ratio, method=method, language=language, on_progress=report
+                articles,
+                ratio=ratio,
+                method=method,
+                language=language,
+                on_progress=report,
+                model=model,
             )
-    except WordNetError as error:
+    except (WordNetError, ModelError) as error:
         raise PnrError(str(error)) from None
     for (document, origin), result in zip(found, results, strict=True):
         _print(document, origin, result, output_format)

@@ -85,3 +85,37 @@ def test_a_huge_batch_is_sampled_from_end_to_end():
     batch = [analyse("The storm.")] * 2000 + [analyse("The ferry.")] * 3000
     assert batch_keywords(batch, TermCounts()) == ["ferry", "storm"]
     assert TermCounts().add(batch).total <= 200
+
+
+def test_a_time_stamp_is_no_subject():
+    stamped = [
+        f"Tue Apr 28, 2009 9:0{n} pm EDT The storm grew. It was Wed at sea." for n in range(4)
+    ]
+    assert keywords(stamped) == ["storm", "sea"]
+    filed = "By Mara Quill SELDEN | Sun Apr 26, 2009 9:03 pm BST SELDEN (Reuters) - The storm grew."
+    assert keywords([filed] * 3) == ["storm"]
+
+
+def test_no_two_keywords_say_the_same():
+    texts = ["The swine flu is here."] * 4 + ["It is the H1N1 flu, an influenza."] * 3
+    assert keywords(texts) == ["swine flu", "H1N1"]
+    assert keywords(["The earthquake was felt. It was a quake."] * 2) == ["earthquake"]
+
+
+def test_two_names_may_share_a_word():
+    texts = ["He flew to Selden Harbour.", "She sailed to Ashby Harbour."] * 3
+    assert sorted(keywords(texts)) == ["Ashby Harbour", "Selden Harbour"]
+
+
+def test_part_of_a_name_is_never_a_keyword():
+    bodies = ["Port Health Board", "Health Ministry", "Child Health Fund", "Health Council"]
+    assert "Health" not in keywords([f"They wrote to the {body} about it." for body in bodies])
+    names = ["Coast Guard", "Coast Guard", "Coast Road", "Gold Coast"]
+    assert keywords([f"They wrote to the {name} about it." for name in names])[0] == "Coast Guard"
+    assert keywords(["They left T-Mobile for good."] * 2)[0] == "T-Mobile"
+    assert keywords(["The self-driving bus is here.", "It is a self-made bus."]) == ["bus"]
+
+
+def test_a_word_that_fits_any_story_counts_only_in_a_phrase():
+    assert keywords(["The government of the country blamed the company for the fog."]) == ["fog"]
+    assert keywords(["They met in Selden City."] * 2) == ["Selden City"]

@@ -31,12 +31,23 @@ def test_a_long_article_is_ranked_whole_but_encoded_in_part():
 
     paragraphs = [f"Pier {number} is shut." for number in range(130)]
     assert sorted(chosen(*paragraphs, ratio=1, model=Counting())) == sorted(paragraphs)
-    assert len(encoded) == 100
+    assert len(encoded) <= 100 + 12 + 40
 
 
 @pytest.mark.parametrize("text", ["", "?!", "It is.", FIRE])
 def test_a_text_with_nothing_to_choose_from(text):
-    assert key_paragraphs(text, model="default") == key_paragraphs(text)
+    modelled, plain = key_paragraphs(text, model="default"), key_paragraphs(text)
+    assert modelled.paragraphs == plain.paragraphs
+    assert sorted(modelled.keywords) == sorted(plain.keywords)
+
+
+def test_a_word_that_is_far_from_the_subject_falls_behind():
+    text = f"On a trombone, the ferry, the pier and the harbour.\n\n{'The ships sail. ' * 2}"
+
+    def place(**options):
+        return key_paragraphs(text, title="Boats at sea", **options).keywords.index("trombone")
+
+    assert place() <= 1 < 3 <= place(model="default")
 
 
 def test_the_other_methods_take_none():

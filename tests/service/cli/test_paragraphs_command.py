@@ -99,3 +99,11 @@ def test_a_failed_download_names_another_way(nltk_folder, monkeypatch):
     monkeypatch.setattr(nltk, "download", download)
     with pytest.raises(PnrError, match=r"no network.*wordnet-base"):
         CliRunner().invoke(wordnet, catch_exceptions=False)
+
+
+def test_a_model_is_used_or_its_failure_explained(embedded):
+    (embedded.folder / "a.txt").write_text("On a trombone, the ferry, the pier.\n\nThe ships sail.")
+    plain = embedded.run("paragraphs", "a.txt").stdout
+    assert embedded.run("paragraphs", "a.txt", "--model", "default").stdout != plain
+    assert "cannot load" in embedded.run("paragraphs", "a.txt", "--model", "./no", status=1).stderr
+    embedded.run("paragraphs", "a.txt", "--model", "default", "--method", "lead", status=2)

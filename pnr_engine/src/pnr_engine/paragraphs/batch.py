@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from pnr_engine.cleaning.datelines import after_dateline
 from pnr_engine.paragraphs.counts import TermCounts, openings
 from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
-from pnr_engine.paragraphs.phrases import choose_phrases
 from pnr_engine.paragraphs.spelling import Speller
+from pnr_engine.paragraphs.subjects import choose_subjects
 from pnr_engine.text import Analysis, is_content
-from pnr_engine.text.terms import Indices, Terms, runs
+from pnr_engine.text.terms import Indices, Terms, count_terms, runs
 
 BATCH_KEYWORDS = 8
 _CANDIDATES = 40
+_HEADER_SENTENCES = 2
 _HALF_WEIGHT_WORDS = 100  # a word this far into its document counts half
 _NOVELTY = 0.25  # more, and the main subject drops out; less, and every batch reads alike
 
@@ -21,9 +23,21 @@ def batch_keywords(
     analyses: Sequence[Analysis], earlier: TermCounts, language: str = "en"
 ) -> list[str]:
     """What these documents are about, best first. `earlier` counts the topic before them."""
-    speller = Speller(*openings(analyses))
+    documents, parts = openings(analyses)
+    pairs = zip(documents, parts, strict=True)
+    speller = Speller(documents, [_without_datelines(*pair, language) for pair in pairs])
     candidates = _candidates(speller.terms, speller.starts, earlier, language)
-    return choose_phrases(speller, candidates, BATCH_KEYWORDS, language)
+    return choose_subjects(speller, candidates, BATCH_KEYWORDS, language)
+
+
+def _without_datelines(document: Analysis, terms: Terms, language: str) -> Terms:
+    """Where, when and by whom it was filed is not its subject. Those terms become 0, no word's."""
+    terms = terms.copy()
+    for row, sentence in enumerate(document.sentences[:_HEADER_SENTENCES]):
+        if end := after_dateline(sentence):
+            start = document.offsets.item(row)
+            terms[start : start + count_terms(sentence[:end], language)] = 0
+    return terms
 
 
 def _candidates(

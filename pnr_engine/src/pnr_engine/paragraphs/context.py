@@ -6,8 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pnr_engine.meaning import Encoder
-from pnr_engine.paragraphs.by_meaning import ENCODED_PARAGRAPHS, order_by_meaning
+from pnr_engine.meaning import Encoder, Meaning
+from pnr_engine.paragraphs.by_meaning import (
+    ENCODED_PARAGRAPHS,
+    ENCODED_WORDS,
+    OPENING_PARAGRAPHS,
+    nearness,
+    order_by_meaning,
+)
 from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
 from pnr_engine.paragraphs.phrases import choose_phrases
 from pnr_engine.paragraphs.reading import Ranking, Reading
@@ -45,14 +51,22 @@ def by_context(
     weights *= ((own_rates + topic(terms)) / (own_rates + elsewhere(terms))) ** _TOPIC_EXPONENT
 
     grouped, starts = positions[term_of.argsort(kind="stable")], counts.cumsum() - counts
+    order = np.lexsort((grouped[starts], -weights))[:_CANDIDATES]
+    meaning = None if encoder is None else Meaning(encoder)
+    if meaning is not None:
+        leading = order[:ENCODED_WORDS]
+        spelt = [reading.words[position].lower() for position in grouped[starts[leading]]]
+        opening = [*filter(None, reading.title.sentences), *reading.paragraphs[:OPENING_PARAGRAPHS]]
+        scores = weights[leading] * nearness(spelt, opening, meaning)
+        order[:ENCODED_WORDS] = leading[np.argsort(-scores, kind="stable")]
     candidates = (
         _in_commonest_form(reading, grouped[starts[term] : starts[term] + counts[term]])
-        for term in np.lexsort((grouped[starts], -weights))[:_CANDIDATES]
+        for term in order
         if weights[term]
     )
     speller = Speller([reading.analysis], [words])
     keywords = choose_phrases(speller, candidates, keyword_limit, reading.language)
-    return Ranking(keywords, _cover(reading, positions, term_of, _saturated(weights), encoder), [])
+    return Ranking(keywords, _cover(reading, positions, term_of, _saturated(weights), meaning), [])
 
 
 def _in_commonest_form(reading: Reading, positions: Indices) -> Indices:
@@ -76,7 +90,7 @@ def _cover(
     positions: Indices,
     term_of: Indices,
     weights: Weights,
-    encoder: Encoder | None,
+    meaning: Meaning | None,
 ) -> list[int]:
     """Each next paragraph adds the most weight that those before it lack, for its length."""
     bounds = reading.paragraph_of_word.searchsorted(np.arange(len(reading.paragraphs) + 1))
@@ -100,7 +114,7 @@ def _cover(
         order.append(index)
         for term in terms[index]:
             unread[term] = 0.0
-    if encoder is None:
+    if meaning is None:
         return order
     leading = order[:ENCODED_PARAGRAPHS]
     places = order_by_meaning(
@@ -109,6 +123,6 @@ def _cover(
         lengths[leading].astype(float),
         np.array(costs, float)[leading],
         weights,
-        encoder,
+        meaning,
     )
     return [leading[place] for place in places] + order[ENCODED_PARAGRAPHS:]

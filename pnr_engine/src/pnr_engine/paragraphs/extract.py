@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pnr_engine.meaning import Encoder
 from pnr_engine.meaning.loading import Model, load_encoder
 from pnr_engine.options import check_language
 from pnr_engine.paragraphs.context import Rates, by_context
@@ -56,13 +57,11 @@ def key_paragraphs(
     """What one article is about, and the `ratio` of its paragraphs most worth reading.
 
     With `context`, terms gain if `topic` uses them more than `other_topics` do, and a `model`
-    helps to choose the paragraphs.
+    helps to choose the keywords and paragraphs.
     """
     check_choices(ratio, method, language)
-    encoder = load_encoder(model)
+    encoder = _encoder(model, method)
     if method != "context":
-        if encoder is not None:
-            raise ValueError("only `context` takes a model")
         if topic is not None or other_topics:
             raise ValueError("only `context` takes term counts: use corpus_key_paragraphs")
         article = TopicArticle(text, title)
@@ -80,17 +79,18 @@ def corpus_key_paragraphs(
     method: str = "context",
     language: str = "en",
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    model: Model = None,
 ) -> list[KeyParagraphs]:
     """One result for each article, in order. The articles' topics are the paper's domains."""
     check_choices(ratio, method, language)
-    corpus = list(articles)
+    corpus, encoder = list(articles), _encoder(model, method)
     readings: list[Reading] = []
     for article in corpus:
         readings.append(read(article.text, article.title, language))
         on_progress(len(readings), len(corpus))
     topics = [article.topic for article in corpus]
     if method == "context":
-        rankings = _rank_by_context(readings, topics)
+        rankings = _rank_by_context(readings, topics, encoder)
     else:
         from pnr_engine.paragraphs.paper import rank_corpus  # SciPy's clustering loads slowly
 
@@ -107,6 +107,13 @@ def check_choices(ratio: float, method: str, language: str) -> None:
     check_language(language)
     if method == "paper" and language != "en":
         raise ValueError("`paper` reads English only, as WordNet does: use `no-wsd` or `context`")
+
+
+def _encoder(model: Model, method: str) -> Encoder | None:
+    encoder = load_encoder(model)
+    if encoder is not None and method != "context":
+        raise ValueError("only `context` takes a model")
+    return encoder
 
 
 def _result(reading: Reading, ranking: Ranking, ratio: float) -> KeyParagraphs:
@@ -126,7 +133,9 @@ def _stored_rates(topics: Sequence[TermCounts]) -> Rates:
     return lambda terms: sum((topic.of(terms) for topic in topics), np.zeros(len(terms))) / total
 
 
-def _rank_by_context(readings: list[Reading], topics: list[str]) -> Iterator[Ranking]:
+def _rank_by_context(
+    readings: list[Reading], topics: list[str], encoder: Encoder | None
+) -> Iterator[Ranking]:
     words = [reading.analysis.terms for reading in readings]
     articles = [Counter(terms[is_content(terms)].tolist()) for terms in words]
     corpus: Counter[int] = Counter()
@@ -138,7 +147,7 @@ def _rank_by_context(readings: list[Reading], topics: list[str]) -> Iterator[Ran
     for reading, topic, article in zip(readings, topics, articles, strict=True):
         here = _rates_outside(article, domains[topic], sizes[topic] - article.total())
         elsewhere = _rates_outside(domains[topic], corpus, corpus_size - sizes[topic])
-        yield by_context(reading, here, elsewhere, ARTICLE_KEYWORDS)
+        yield by_context(reading, here, elsewhere, ARTICLE_KEYWORDS, encoder)
 
 
 def _rates_outside(part: Counter[int], whole: Counter[int], size: int) -> Rates:

@@ -18,6 +18,7 @@ _NEVER_KEYWORDS = frozenset(
     """
 january february april june july august september october november december jan feb mar apr jun jul
 aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday today yesterday
+mon tue tues wed thu thur thurs fri cet cest utc cdt cst pdt pst
 tomorrow tonight pm gmt bst est edt one two three four five six seven eight nine ten dozen dozens
 hundred hundreds thousand thousands million millions billion billions bn percent lot lots thing
 things everything everyone everybody nothing nobody somebody someone anybody yes yeah hey oh ok okay
@@ -30,6 +31,15 @@ march morning afternoon evening night minute hour day week weekend month year ti
 half first second third last next way fact kind sort part case example point question reason end use
 need people official spokesman spokeswoman spokesperson statement correspondent caption photo
 photograph copyright advertisement news bbc cnn npr bloomberg
+"""
+# Nouns that name nothing alone, though they may in a phrase: "Mexico City", "primary school".
+_VAGUE = """
+country nation state world city town area region place site government authority administration
+agency department ministry committee organisation organization group company firm business industry
+member leader chief head president minister chairman executive director general expert source
+reporter person man men woman women public life work effort attempt move step plan call help
+response result impact issue problem situation event action operation process level rate total top
+back side right report story article page post comment update video image content detail
 """
 
 
@@ -64,6 +74,15 @@ def noun_share(word: str, language: str) -> float:
 
 def is_never_a_keyword(word: str, language: str) -> bool:
     return language == "en" and word.lower() in _NEVER_KEYWORDS
+
+
+def is_vague(word: str) -> bool:
+    return term_hash(word.lower()) in _vague_terms()
+
+
+@cache
+def _vague_terms() -> frozenset[int]:
+    return frozenset(map(term_hash, _VAGUE.split())) | filler_terms("en")
 
 
 def is_never_a_noun(word: str, language: str) -> bool:

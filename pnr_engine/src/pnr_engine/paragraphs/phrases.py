@@ -1,7 +1,7 @@
 """Turns ranked terms into a list of keywords: whole phrases, nouns only, nothing twice."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pnr_engine.paragraphs.nouns import (
@@ -26,7 +26,7 @@ _ADJECTIVE = re.compile(r"(?:al|an|ar|ble|ful|ic|ive|ous|ry)$")
 _DEMONYM_ENDING = re.compile(r"(?:i?an|i|ish|ese)s?")
 
 
-class _Phrase(NamedTuple):
+class Phrase(NamedTuple):
     terms: frozenset[int]
     written: Written
 
@@ -35,7 +35,18 @@ def choose_phrases(
     speller: Speller, candidates: Iterable[Indices], limit: int, language: str
 ) -> list[str]:
     """`candidates` gives each term's positions in `speller.terms`, the best term first."""
-    chosen: list[_Phrase] = []
+    chosen: list[Phrase] = []
+    for phrase, _ in noun_phrases(speller, candidates, language):
+        add_phrase(chosen, phrase)
+        if len(chosen) == limit:
+            break
+    return [phrase.written.text for phrase in chosen]
+
+
+def noun_phrases(
+    speller: Speller, candidates: Iterable[Indices], language: str
+) -> Iterator[tuple[Phrase, list[int]]]:
+    """The phrase of each term that no earlier phrase held, with some of the term's positions."""
     told: set[int] = set()
     for positions in candidates:
         term = speller.terms.item(positions[0])
@@ -45,13 +56,17 @@ def choose_phrases(
         if phrase := _phrase(speller, sample, told, language):
             told |= phrase.terms
             if not _is_credit(phrase.written):
-                _add(chosen, phrase)
-            if len(chosen) == limit:
-                break
-    return [phrase.written.text for phrase in chosen]
+                yield phrase, sample
 
 
-def _add(chosen: list[_Phrase], new: _Phrase) -> None:
+def bare_noun(speller: Speller, positions: list[int], language: str) -> Phrase | None:
+    written = speller.example(positions)
+    if written and _is_noun(written, speller.terms, positions, language):
+        return Phrase(frozenset([speller.terms.item(positions[0])]), written)
+    return None
+
+
+def add_phrase(chosen: list[Phrase], new: Phrase) -> None:
     """A phrase takes the place of its parts, and a country that of its people."""
     text = new.written.text
     if any(text == old.written.text or _is_demonym(text, old.written.text) for old in chosen):
@@ -72,9 +87,7 @@ def _is_credit(written: Written) -> bool:
     return written.text[0].isupper() and _CREDIT.search(written.before[-100:]) is not None
 
 
-def _phrase(
-    speller: Speller, positions: list[int], told: set[int], language: str
-) -> _Phrase | None:
+def _phrase(speller: Speller, positions: list[int], told: set[int], language: str) -> Phrase | None:
     """The longest noun phrase that the term usually stands in."""
     fillers = filler_terms(language)
     right, ahead = _reach(speller.terms, positions, 1, len(positions), told, fillers)
@@ -92,7 +105,7 @@ def _phrase(
             fits = _is_noun(written, speller.terms, positions, language)
         if fits:
             terms = speller.terms[sharing[0] - before : sharing[0] + after + 1]
-            return _Phrase(frozenset(terms.tolist()), written)
+            return Phrase(frozenset(terms.tolist()), written)
     return None
 
 

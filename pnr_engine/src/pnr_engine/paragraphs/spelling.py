@@ -46,6 +46,7 @@ class Written(NamedTuple):
     before: str
     """Its sentence, up to it."""
     words: list[str]
+    after: str
 
     @property
     def opens_sentence(self) -> bool:
@@ -85,7 +86,8 @@ class Speller:
         text = sentence[spans[0][0] : spans[-1][1]]
         if len(text) > LONGEST_KEYWORD_CHARACTERS or (left + right and _PHRASE_BREAK.search(text)):
             return None
-        return Written(text, sentence[: spans[0][0]], [sentence[a:b] for a, b in spans])
+        words = [sentence[a:b] for a, b in spans]
+        return Written(text, sentence[: spans[0][0]], words, sentence[spans[-1][1] :])
 
     def _spans_of(self, sentence: str, count: int, first: int, wanted: int) -> list[Span]:
         if count <= _LONG_SENTENCE_WORDS and (plain := _blanked(sentence)) is not None:
