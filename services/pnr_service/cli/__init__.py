@@ -20,6 +20,7 @@ from pnr_service.cli import (
     search,
     serve,
     status,
+    story,
     subscribe,
     topic,
     worker,
@@ -56,6 +57,7 @@ def pnr() -> None:
 for _command in (
     replay.demo,
     replay.replay,
+    story.stories,
     publish.publish,
     worker.worker,
     subscribe.subscribe,
@@ -67,6 +69,7 @@ for _command in (
     preview.catch_up,
     search.search,
     figures.figures,
+    story.story,
     rejected.rejected,
     feed.feed,
     serve.serve,

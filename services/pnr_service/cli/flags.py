@@ -38,9 +38,9 @@ _SETTING_HELP = {
     "query": ("TEXT", "The reader's interest. '' clears it."),
     "window": ("LENGTH", "Batch length: a divisor of a day, or whole days."),
     "timezone": ("ZONE", "Whose days the windows follow."),
-    "max_documents": ("N", "Close a batch early at this many documents."),
+    "max_documents": ("N", "Close a batch early at this many documents (with stories, 50,000)."),
     "idle": ("LENGTH", "Quiet time before the clock closes a finished window."),
-    "words": ("N", "Most words in a summary."),
+    "words": ("N", "Most words in a summary, or in each of its stories."),
     "history": ("N", "How many earlier batches count as already read."),
     "method": ("NAME", f"One of {', '.join(METHODS)}."),
     "language": ("CODE", "For sentences, stop words and stems."),
@@ -49,6 +49,7 @@ _SETTING_HELP = {
     "strict": ("", "Print only sentences that bear on the query."),
     "match": ("EXPR", "Take only documents that match, as in: BP -Hayward. '' clears it."),
     "ignore_source": ("NAME", "Leave out this outlet or site. Repeatable. '' clears the list."),
+    "stories": ("N", "Find stories, and report up to this many in each update. 0 is off."),
 }
 
 

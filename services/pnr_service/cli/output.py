@@ -15,6 +15,7 @@ from pnr_service.cli.flags import Format
 from pnr_service.cli.terminal import counted, inert_json, plain
 from pnr_service.model.documents import outlet, safe_link
 from pnr_service.model.messages import Period, Summary, SummarySentence
+from pnr_service.model.wording import is_title, standing
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?= )")
 
@@ -78,36 +79,60 @@ def print_summary(summary: Summary, style: Format, label: str = "") -> None:
     click.echo("\n".join(render(summary, " · ".join(details))) + "\n")
 
 
+def sentence_lines(
+    sentences: Sequence[SummarySentence], style: Format, title: str = ""
+) -> Iterable[str]:
+    """A sentence that is the title above it gets only its credit."""
+    render = _markdown_sentence if style == "markdown" else _text_sentence
+    for sentence in sorted(sentences, key=lambda one: not is_title(one.text, title)):
+        yield from render(sentence, is_title(sentence.text, title))
+
+
 def _as_text(summary: Summary, details: str) -> Iterable[str]:
     yield click.style(plain(summary.topic), bold=True) + f" · {details}"
     if not summary.sentences:
         yield "  Nothing new."
         return
-    for sentence in summary.sentences:
-        yield wrapped(sentence.text, "  • ", "    ")
-        if revises := sentence.revises:
-            was = f"changed from batch {revises.batch}: {revises.text}"
-            yield click.style(wrapped(was, "    ", "    "), fg="yellow")
-        credit = " · ".join(filter(None, [_credit(sentence), sentence.url]))
-        yield click.style(f"    — {plain(credit)}", dim=True)
+    for story, sentences in summary.sections:
+        if story:
+            title = click.style(wrapped(story.title, "  ", "  "), bold=True)
+            yield f"\n{title}" + click.style(f"  [{story.id} · {standing(story)}]", dim=True)
+        yield from sentence_lines(sentences, "text", story.title if story else "")
     if summary.keywords:
-        yield click.style(wrapped(", ".join(summary.keywords), "  Keywords: ", "    "), dim=True)
+        keywords = wrapped(", ".join(summary.keywords), "  Keywords: ", "    ")
+        yield "\n" * bool(summary.stories) + click.style(keywords, dim=True)
+
+
+def _text_sentence(sentence: SummarySentence, is_said: bool) -> Iterable[str]:
+    if not is_said:
+        yield wrapped(sentence.text, "  • ", "    ")
+    if revises := sentence.revises:
+        was = f"changed from batch {revises.batch}: {revises.text}"
+        yield click.style(wrapped(was, "    ", "    "), fg="yellow")
+    credit = " · ".join(filter(None, [_credit(sentence), sentence.url]))
+    yield click.style(f"    — {plain(credit)}", dim=True)
 
 
 def _as_markdown(summary: Summary, details: str) -> Iterable[str]:
-    yield f"## {markdown(summary.topic)} · {details}\n"
+    yield f"## {markdown(summary.topic)} · {details}" + "\n" * (not summary.stories)
     if not summary.sentences:
         yield "Nothing new."
         return
-    for sentence in summary.sentences:
-        credit = markdown(_credit(sentence))
-        if link := safe_link(sentence.url):
-            credit = f"[{credit}]({quote(link, safe='%/:?#@!&*+,;=~')})"
-        yield f"- {markdown(sentence.text)} ({credit})"
-        if revises := sentence.revises:
-            yield f"  - Changed from batch {revises.batch}: {markdown(revises.text)}"
+    for story, sentences in summary.sections:
+        if story:
+            yield f"\n### {markdown(story.title)}\n\n*{standing(story)}*\n"
+        yield from sentence_lines(sentences, "markdown", story.title if story else "")
     if summary.keywords:
         yield f"\nKeywords: {', '.join(map(markdown, summary.keywords))}"
+
+
+def _markdown_sentence(sentence: SummarySentence, is_said: bool) -> Iterable[str]:
+    credit = markdown(_credit(sentence))
+    if link := safe_link(sentence.url):
+        credit = f"[{credit}]({quote(link, safe='%/:?#@!&*+,;=~')})"
+    yield f"- {credit}" if is_said else f"- {markdown(sentence.text)} ({credit})"
+    if revises := sentence.revises:
+        yield f"  - Changed from batch {revises.batch}: {markdown(revises.text)}"
 
 
 def _credit(sentence: SummarySentence) -> str:

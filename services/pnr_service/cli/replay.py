@@ -11,9 +11,10 @@ from pnr_service.cli.output import print_summary
 from pnr_service.cli.reading import Files, file_flags, read_input, report_rejection
 from pnr_service.cli.serve import address_flags, serve_demo
 from pnr_service.cli.terminal import REJECTED_EXIT, note, progress, warn
-from pnr_service.model.messages import Rejection
+from pnr_service.model.messages import Rejection, Summary
 from pnr_service.model.settings import Settings
 from pnr_service.model.wording import matched
+from pnr_service.ports import Backend
 from pnr_service.storage.headers import list_topics
 
 
@@ -31,6 +32,17 @@ def replay(
     FILE is JSON, a news API's reply, CSV, a workbook, a feed, mail, a Factiva or Nexis export,
     text, HTML, a list of links, a folder of these, or - for standard input.
     """
+    with closing(open_embedded(None)) as scratch:
+        summaries, rejections = replay_files(scratch, files, changes)
+    for summary in summaries:
+        print_summary(summary, output_format)
+    if rejections:
+        raise SystemExit(REJECTED_EXIT)
+
+
+def replay_files(
+    scratch: Backend, files: Files, changes: dict[str, Any]
+) -> tuple[list[Summary], list[Rejection]]:
     Settings().changed(changes)
     documents, origins, rejections = read_input(files)
     from pnr_service.runtime import replaying
@@ -40,18 +52,14 @@ def replay(
         rejections.append(rejection)
         report_rejection(origins[index], rejection.cause)
 
-    with closing(open_embedded(None)) as scratch, progress("summarised") as report:
+    with progress("summarised") as report:
         summaries = replaying.replay(scratch, documents, changes, on_rejection, report)
-        topics = list_topics(scratch.store)
-    for summary in summaries:
-        print_summary(summary, output_format)
-    for one in topics:
+    for one in list_topics(scratch.store):
         if one.settings.filter:
             note(f"{one.name}: {matched(one.matched, one.filtered)}")
         if warning := query_warning(one):
             warn(f"{one.name}: {warning}")
-    if rejections:
-        raise SystemExit(REJECTED_EXIT)
+    return summaries, rejections
 
 
 @click.command()

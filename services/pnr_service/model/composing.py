@@ -15,6 +15,7 @@ from pnr_service.model.messages import (
     Revised,
     Summary,
     SummarySentence,
+    SummaryStory,
 )
 from pnr_service.model.windows import Window
 
@@ -57,6 +58,20 @@ class ExplainedCandidate(msgspec.Struct, frozen=True, omit_defaults=True):
     verdict: str
     reason: str
     fit: float | None = None
+    story: str | None = None
+
+
+class ExplainedStory(msgspec.Struct, frozen=True):
+    """A leading story of a batch. Its importance is made of the four fields after it."""
+
+    id: str
+    title: str
+    verdict: str
+    importance: float
+    outlets: int
+    growth: float
+    novelty: float
+    relevance: float
 
 
 def period(window: Window) -> Period:
@@ -64,9 +79,17 @@ def period(window: Window) -> Period:
 
 
 def compose_summary(
-    heading: Heading, update: "Update", citations: Sequence[Citation], keywords: list[str]
+    heading: Heading,
+    update: "Update",
+    citations: Sequence[Citation],
+    keywords: list[str],
+    stories: Sequence[SummaryStory | None] | None = None,
 ) -> Summary:
+    """`stories` has the story of each sentence."""
     sentences = [_cite(sentence, citations[sentence.article]) for sentence in update.sentences]
+    if stories:
+        pairs = zip(sentences, stories, strict=True)
+        sentences = [replace(one, story=story.id if story else None) for one, story in pairs]
     summary = Summary(
         topic=heading.topic,
         batch=heading.batch,
@@ -84,6 +107,9 @@ def compose_summary(
     while summary.sentences and len(msgspec.json.encode(summary)) > MAX_SUMMARY_BYTES:
         kept = summary.sentences[: len(summary.sentences) * 3 // 4]
         summary = replace(summary, sentences=kept, text=" ".join(s.text for s in kept))
+    if stories is not None:
+        told = filter(None, stories[: len(summary.sentences)])
+        summary = replace(summary, stories=list(dict.fromkeys(told)))
     return summary.sealed()
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from itertools import groupby
 from typing import Literal, Self
 
 import msgspec
@@ -26,7 +27,7 @@ class Revised(msgspec.Struct, frozen=True):
     text: str
 
 
-class SummarySentence(msgspec.Struct, frozen=True):
+class SummarySentence(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     document: str
     url: str | None
@@ -35,6 +36,18 @@ class SummarySentence(msgspec.Struct, frozen=True):
     score: float
     sources: int
     revises: Revised | None
+    story: str | None = None
+
+
+class SummaryStory(msgspec.Struct, frozen=True):
+    """A story is `new` the first time that it is reported. The counts are of this batch."""
+
+    id: str
+    title: str
+    status: Literal["new", "continuing"]
+    since: str
+    documents: int
+    sources: int
 
 
 class Counts(msgspec.Struct, frozen=True):
@@ -61,6 +74,15 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     sentences: list[SummarySentence]
     keywords: list[str]
     counts: Counts
+    # In order of importance. Only a topic with the setting `stories` has this field.
+    stories: list[SummaryStory] | msgspec.UnsetType = msgspec.UNSET
+
+    @property
+    def sections(self) -> list[tuple[SummaryStory | None, list[SummarySentence]]]:
+        """The sentences under their stories, or under None."""
+        stories = {story.id: story for story in self.stories or ()}
+        runs = groupby(self.sentences, key=lambda sentence: sentence.story or "")
+        return [(stories.get(story), list(sentences)) for story, sentences in runs]
 
     def sealed(self) -> Self:
         """The message with its `id`, a hash of all the rest."""

@@ -25,7 +25,14 @@ MAX_SOURCE_CHARACTERS = 200
 _SWITCH = dict.fromkeys(("true", "on", "yes"), True) | dict.fromkeys(
     ("false", "off", "no", ""), False
 )
-_RANGES = {"max_documents": (1, 1_000_000), "words": (1, 100_000), "history": (0, 100)}
+_RANGES = {
+    "max_documents": (1, 1_000_000),
+    "words": (1, 100_000),
+    "history": (0, 100),
+    "stories": (0, 100),
+}
+# A day's stories are found and ranked together, so it should be one batch.
+MAX_DOCUMENTS_WITH_STORIES = 50_000
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -43,6 +50,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     strict: bool = False
     match: str | None = None
     ignore_source: tuple[str, ...] = ()
+    stories: int = 0
 
     @property
     def window_seconds(self) -> int:
@@ -88,6 +96,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             _ = settings.options
         except ValueError as error:
             raise BadInputError(f"bad setting: {error}") from None
+        if "max_documents" not in changes and self.max_documents == _usual_limit(self):
+            return msgspec.structs.replace(settings, max_documents=_usual_limit(settings))
         return settings
 
 
@@ -100,6 +110,10 @@ def duration_seconds(text: str) -> float:
     if not match:
         raise BadInputError(f"cannot read the duration {text!r}; write it like 30s, 15m, 1h or 7d")
     return float(match[1]) * _UNIT_SECONDS[match[2][0]]
+
+
+def _usual_limit(settings: Settings) -> int:
+    return MAX_DOCUMENTS_WITH_STORIES if settings.stories else Settings().max_documents
 
 
 def _tidy(name: str, value: object) -> object:

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pnr_service.model.dates import to_datetime
 from pnr_service.model.documents import outlet
-from pnr_service.model.messages import Period, SummarySentence
+from pnr_service.model.messages import Period, SummarySentence, SummaryStory
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -49,6 +49,14 @@ def source_name(source: str | None, url: str | None) -> str:
 def credit(sentence: SummarySentence) -> str:
     name, others = source_name(sentence.source, sentence.url), sentence.sources - 1
     return f"{name} and {count(others, 'other source')}" if others > 0 else name
+
+
+def standing(story: SummaryStory) -> str:
+    return f"{story.status} · {count(story.sources, 'outlet')}"
+
+
+def is_title(sentence: str, title: str) -> bool:
+    return sentence.rstrip(".。") == title.rstrip(".。")
 
 
 def _local(instant: str | float, timezone: str) -> datetime:

@@ -56,7 +56,7 @@ class TopicContents:
     def collection_keys(self, numbers: Iterable[int]) -> list[Key]:
         return [key for n in numbers for key in (self.keys.document(n), self.keys.vectors(n))]
 
-    def collection(self, numbers: range) -> Collection:
+    def collection(self, numbers: Sequence[int], *, keep_vectors: bool = True) -> Collection:
         self.transaction.read(self.collection_keys(numbers))
         stored = self.transaction.load(map(self.keys.document, numbers), StoredDocument)
         outlets: dict[int, list[str]] = {}
@@ -68,7 +68,7 @@ class TopicContents:
                 originals.append(document)
             elif document.original in outlets:
                 outlets[document.original].append(name)
-        analyses = self._analyses(list(outlets))
+        analyses = self._analyses(list(outlets), keep_vectors)
         articles = [
             Article(analysis, tuple(dict.fromkeys(names)), document.time)
             for analysis, names, document in zip(analyses, outlets.values(), originals, strict=True)
@@ -89,7 +89,7 @@ class TopicContents:
         derived = self.transaction.get(key, Derived)
         return derived.data if derived and derived.analyser == self.analyser else None
 
-    def _analyses(self, numbers: list[int]) -> list[Analysis]:
+    def _analyses(self, numbers: list[int], keep_vectors: bool) -> list[Analysis]:
         """Stored vectors, rebuilt from the text where they were dropped or are out of date."""
         packed = {number: self._current(self.keys.vectors(number)) for number in numbers}
         outdated = [number for number, data in packed.items() if data is None]
@@ -100,5 +100,6 @@ class TopicContents:
             text = body.text if body.added is None else "\n\n".join(body.added)
             analysis = analyse(text, title=body.title, language=self.language)
             rebuilt[number] = replace(analysis, excerpt=body.added is not None)
-            self.save_vectors(number, rebuilt[number])
+            if keep_vectors:
+                self.save_vectors(number, rebuilt[number])
         return [rebuilt[n] if data is None else Analysis.unpack(data) for n, data in packed.items()]

@@ -42,6 +42,8 @@ class TopicKeys:
         self.memory_space = f"memory:{digest}"
         self.term_counts = Key(self.space, b"terms")
         self.preview_ranks = Key(self.space, b"preview")
+        self.live_stories = Key(self.space, b"live")
+        self.story_marks = Key(self.space, b"marks")
 
     def versions(self, document_id: str) -> Key:
         return Key(self.space, b"i:" + xxhash.xxh3_128_digest(document_id.encode()))
@@ -72,6 +74,15 @@ class TopicKeys:
 
     def explanation(self, batch: int) -> Key:
         return Key(self.space, b"e:%d" % batch)
+
+    def story(self, story_id: str) -> Key:
+        return Key(self.space, b"story:" + story_id.encode())
+
+    def batch_stories(self, batch: int) -> Key:
+        return Key(self.space, b"sb:%d" % batch)
+
+    def document_story(self, number: int) -> Key:
+        return Key(self.space, b"sd:%d" % number)
 
     def ranks(self, batch: int) -> Key:
         return Key(self.space, b"r:%d" % batch)

@@ -10,10 +10,13 @@ from pnr_service.model.messages import Summary, SummarySentence
 from pnr_service.ports import Store
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.records import Topic
+from pnr_service.storage.stories import TopicStories
 from pnr_service.storage.transaction import Transaction, consult
 from pnr_service.topics.encoders import topic_encoder
 from pnr_service.topics.history import read_batches, read_summaries
 from pnr_service.topics.preview import rank_so_far
+from pnr_service.topics.stories.missed import Strand, strands
+from pnr_service.topics.stories.telling import as_one
 
 # Collection A of a catch-up. Its candidates were checked against older ones when published.
 _KNOWN_BATCHES = 50
@@ -24,7 +27,7 @@ def summarise_missed(
 ) -> Summary:
     """One summary of what came since a document time, or after a batch, the open batch included."""
 
-    def look(transaction: Transaction) -> tuple[Topic, list[tuple[float, Summary]]]:
+    def look(transaction: Transaction) -> tuple[Topic, list[Summary], list[Summary], list[Strand]]:
         topic = require_topic(transaction, name)
 
         def is_missed(number: int) -> bool:
@@ -38,13 +41,21 @@ def summarise_missed(
         dated = [(batch.time, summary) for batch, summary in zip(batches, summaries, strict=True)]
         if topic.progress and (ranked := rank_so_far(transaction, topic)):
             dated.append((topic.progress.time, ranked.summary))
-        return topic, dated
+        known, missed = split_at(dated, since, after_batch)
+        if places := topic.settings.stories:
+            stories = TopicStories(transaction, topic.name)
+            return topic, known, missed, strands(stories, places, known, missed)
+        return topic, known, missed, [Strand(None, known, missed)]
 
-    topic, dated = consult(store, look)
-    known, missed = split_at(dated, since, after_batch)
+    topic, known, missed, parts = consult(store, look)
     options = topic.settings.options
     encoder = topic_encoder(topic.settings)
-    update = pnr_engine.catch_up(_bulletins(known), _bulletins(missed), options, encoder=encoder)
+    updates = [
+        pnr_engine.catch_up(_bulletins(one.known), _bulletins(one.missed), options, encoder=encoder)
+        for one in parts
+    ]
+    sizes = [sum(len(summary.sentences) for summary in one.missed) for one in parts]
+    told = [one.story for one, own in zip(parts, updates, strict=True) for _ in own.sentences]
     window, counts, keywords = combine(known, missed, since)
     heading = Heading(
         topic=topic.name,
@@ -57,10 +68,13 @@ def summarise_missed(
     )
     citations = [
         Citation(sentence.document, sentence.url, sentence.source, sentence.published)
-        for summary in missed
+        for one in parts
+        for summary in one.missed
         for sentence in summary.sentences
     ]
-    return compose_summary(heading, update, citations, keywords)
+    update = as_one(list(zip(updates, sizes, strict=True)))
+    stories = told if topic.settings.stories else None
+    return compose_summary(heading, update, citations, keywords, stories)
 
 
 def _bulletins(summaries: list[Summary]) -> list[Bulletin]:

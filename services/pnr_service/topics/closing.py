@@ -75,7 +75,9 @@ def close_batch(
 
     had_sentences = summary.counts.sentences > 0
     ranked = [earlier.number for earlier in context] + ([number] if had_sentences else [])
-    kept = tuple(ranked[max(0, len(ranked) - settings.history) :])
+    # A story's collection A may be of any age, so it is read again from the text.
+    history = 0 if settings.stories else settings.history
+    kept = tuple(ranked[max(0, len(ranked) - history) :])
     _drop_vectors(contents, {*topic.context, *ranked, number} - set(kept))
     topic = replace(
         topic,

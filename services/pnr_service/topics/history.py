@@ -7,13 +7,14 @@ from typing import NamedTuple
 import msgspec
 
 from pnr_service.errors import NotFoundError
-from pnr_service.model.composing import Citation, ExplainedCandidate
+from pnr_service.model.composing import Citation, ExplainedCandidate, ExplainedStory
 from pnr_service.model.identity import Version
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Store
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
+from pnr_service.storage.stories import TopicStories
 from pnr_service.storage.transaction import Transaction, consult, unpack
 
 
@@ -27,13 +28,14 @@ class Page(msgspec.Struct, frozen=True):
         return cls(found[:limit], found[limit - 1].batch if len(found) > limit else None)
 
 
-class Explanation(msgspec.Struct, frozen=True):
+class Explanation(msgspec.Struct, frozen=True, omit_defaults=True):
     topic: str
     batch: int
     iterations: int
     start: str
     summary: Summary
     candidates: list[ExplainedCandidate]
+    stories: list[ExplainedStory] = []
 
 
 class SourceDocument(NamedTuple):
@@ -129,6 +131,7 @@ def explain(store: Store, name: str, number: int) -> Explanation:
             start="warm" if batch.warm else "cold",
             summary=decompress(summary, Summary),
             candidates=decompress(candidates, list[ExplainedCandidate]),
+            stories=TopicStories(transaction, topic.name).of_batches([number])[0].explained,
         )
 
     return consult(store, look)

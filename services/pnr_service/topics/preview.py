@@ -32,7 +32,8 @@ def preview_open_batch(store: Store, name: str) -> Preview | None:
     topic, ranked = consult(store, look)
     if ranked is None:
         return None
-    _keep_ranks(store, topic, ranked)
+    if not topic.settings.stories:
+        _keep_ranks(store, topic, ranked)
     return Preview(ranked.summary, ranked.update.iterations, ranked.update.warm)
 
 

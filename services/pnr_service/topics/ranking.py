@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pnr_engine import Article, Encoder, Update, compose_update
@@ -23,7 +24,11 @@ from pnr_service.model.messages import ClosedBy, Counts, Summary
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Batch, Topic
+from pnr_service.storage.stories import TopicStories
 from pnr_service.topics.remembering import refresh_memory
+from pnr_service.topics.stories.filing import as_reported, continued, file_stories
+from pnr_service.topics.stories.sorting import sort_batch
+from pnr_service.topics.stories.telling import as_one, tell_stories
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +69,9 @@ def rank_open_batch(
     keys, transaction = contents.keys, contents.transaction
     with surviving("rebuilding the memory", topic):
         refresh_memory(contents, topic)
+    if topic.settings.stories:
+        with surviving("finding stories", topic):
+            return _rank_stories(contents, topic, progress, tally, closed_by, encoder)
     context = _context(contents, topic)
     numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)
     rank_keys = [keys.ranks(batch.number) for batch in context]
@@ -94,25 +102,9 @@ def rank_open_batch(
         options = dataclasses.replace(options, method="lead")
         update = compose_update(new.articles, old.articles, options, contents.memory())
 
-    [packed_counts] = transaction.read([keys.term_counts])
-    term_counts = TermCounts.unpack(packed_counts) if packed_counts else TermCounts()
-    keywords: list[str] = []
-    with surviving("finding keywords", topic):
-        analyses = [article.analysis for article in new.articles]
-        keywords = batch_keywords(analyses, term_counts, contents.language)
-        term_counts = term_counts.add(analyses)
-
-    heading = Heading(
-        topic=topic.name,
-        batch=topic.last_batch + 1,
-        closed_by=closed_by,
-        window=progress.window,
-        method=options.method,
-        query=options.query,
-        counts=Counts(
-            tally.documents, tally.copies, tally.late, new.sentence_count, old.sentence_count
-        ),
-    )
+    keywords, term_counts = _keywords(contents, topic, new.articles)
+    counts = new.sentence_count, old.sentence_count
+    heading = _heading(topic, progress, tally, closed_by, options.method, counts)
     citations = old.citations + new.citations
     summary = compose_summary(heading, update, citations, keywords)
     articles = old.articles + new.articles
@@ -120,6 +112,80 @@ def rank_open_batch(
     candidates = explain_candidates(update, citations)
     mentioned = _query_mentioned(topic, articles, term_counts)
     return Ranked(summary, candidates, update, context, term_counts, times, mentioned)
+
+
+def _rank_stories(
+    contents: TopicContents,
+    topic: Topic,
+    progress: Progress,
+    tally: Tally,
+    closed_by: ClosedBy | None,
+    encoder: Encoder | None,
+) -> Ranked:
+    """Also writes the stories into the transaction."""
+    settings = topic.settings
+    batch = sort_batch(contents, topic, progress, tally, encoder)
+    lineup = tell_stories(contents, topic, batch, progress.window.start, encoder)
+    records = continued(batch, lineup, topic.last_batch + 1, progress.time, settings.language)
+    accounts = [(records[batch.records[row].id], one) for row, one in lineup.accounts.items()]
+    update = as_one([(one.update, len(one.articles)) for _, one in accounts])
+    articles = [article for _, one in accounts for article in one.articles]
+    citations = [citation for _, one in accounts for citation in one.citations]
+
+    told = [one for _, one in accounts if one.update.sentences]
+    new = [article for one in told for article in one.articles[one.old :]]
+    keywords, term_counts = _keywords(contents, topic, new or batch.new.articles)
+    old = sum(len(a.analysis.sentences) for _, one in accounts for a in one.articles[: one.old])
+    counts = batch.new.sentence_count, old
+    heading = _heading(topic, progress, tally, closed_by, settings.method, counts)
+    stories = [
+        as_reported(record, record.chapters[-1:], not record.was_reported)
+        for record, one in accounts
+        for _ in one.update.sentences
+    ]
+    summary = compose_summary(heading, update, citations, keywords, stories)
+    candidates = [
+        replace(candidate, story=record.id)
+        for record, one in accounts
+        for candidate in explain_candidates(one.update, one.citations)
+    ]
+    times = [articles[sentence.article].time for sentence in update.sentences]
+    mentioned = _query_mentioned(topic, batch.new.articles, term_counts)
+    stored = TopicStories(contents.transaction, topic.name)
+    file_stories(stored, batch, lineup, records, summary, times)
+    return Ranked(summary, candidates, update, [], term_counts, times, mentioned)
+
+
+def _keywords(
+    contents: TopicContents, topic: Topic, articles: list[Article]
+) -> tuple[list[str], TermCounts]:
+    [packed_counts] = contents.transaction.read([contents.keys.term_counts])
+    term_counts = TermCounts.unpack(packed_counts) if packed_counts else TermCounts()
+    keywords: list[str] = []
+    with surviving("finding keywords", topic):
+        analyses = [article.analysis for article in articles]
+        keywords = batch_keywords(analyses, term_counts, contents.language)
+        term_counts = term_counts.add(analyses)
+    return keywords, term_counts
+
+
+def _heading(
+    topic: Topic,
+    progress: Progress,
+    tally: Tally,
+    closed_by: ClosedBy | None,
+    method: str,
+    sentences: tuple[int, int],
+) -> Heading:
+    return Heading(
+        topic=topic.name,
+        batch=topic.last_batch + 1,
+        closed_by=closed_by,
+        window=progress.window,
+        method=method,
+        query=topic.settings.query,
+        counts=Counts(tally.documents, tally.copies, tally.late, *sentences),
+    )
 
 
 def _query_mentioned(topic: Topic, articles: list[Article], earlier: TermCounts) -> bool | None:

@@ -5,7 +5,9 @@ from msgspec.structs import replace
 from pnr_service.model.identity import Version
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import Batch, StoredDocument, Topic
+from pnr_service.storage.stories import TopicStories
 from pnr_service.topics.history import read_summaries
+from pnr_service.topics.stories.expiry import expire_stories
 
 
 def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
@@ -20,6 +22,7 @@ def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
         memory = contents.memory()
         for summary in read_summaries(transaction, topic.name, numbers):
             memory.forget(summary.batch, [sentence.text for sentence in summary.sentences])
+    expire_stories(TopicStories(transaction, topic.name), numbers)
     for number in numbers:
         for key in (keys.batch, keys.summary, keys.explanation, keys.ranks):
             transaction.delete(key(number))

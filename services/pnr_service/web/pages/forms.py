@@ -60,6 +60,10 @@ def settings_page(request: Request, service: TheService, name: TopicName) -> Res
 @router.post("/topics/{topic}/settings")
 def save_settings(request: Request, service: TheService, name: TopicName, form: Form) -> Response:
     changes = {key: form[key] for key in SETTING_NAMES if key in form}
+    # Left as it was, this limit follows the setting `stories`.
+    stored = headers.read_topic(service.store, name)
+    if stored and changes.get("max_documents") == str(stored.settings.max_documents):
+        del changes["max_documents"]
     try:
         transact(service.store, partial(service.change_settings, name=name, changes=changes))
     except BadInputError as error:

@@ -1,0 +1,176 @@
+"""Which groups are worth comparing, and the evidence that two of them tell one story."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pnr_engine.results import Floats
+from pnr_engine.stories.cells import greatest, heaviest, spans, totals
+from pnr_engine.stories.profiles import Profiles
+from pnr_engine.text.terms import Indices
+
+Features = dict[str, Floats]
+
+_DAY_SECONDS = 86_400
+# English has a table of common words, so the topic's own counts need say less.
+_SPREAD_POWER = {"en": 0.3}
+_SPREAD_POWER_ELSEWHERE = 0.6
+_UNSEEN_GROUPS = 20
+# A group looks up its weightiest terms, and each lists the groups in which it weighs most.
+_ASKED_TERMS, _LISTED_GROUPS, _NEIGHBOURS = 12, 12, 4
+_GROUPS_SEARCHED_BY_MEANING = 500
+_LEAST_NAMES, _NAMED_SHARE = 2, 0.25
+_LOOSE_COSINE = 0.2
+_PAIRS_AT_ONCE = 20_000
+# The judge was fitted on no larger groups.
+_LARGEST_SIZE = 150
+
+
+class Likeness:
+    """Profiles as unit vectors, in which a term that many groups use counts for less."""
+
+    def __init__(self, profiles: Profiles, language: str) -> None:
+        self.profiles, self.count = profiles, len(profiles)
+        rows, sizes = profiles.rows, profiles.sizes
+        vocabulary, self.columns = np.unique(profiles.terms, return_inverse=True)
+        self.width = len(vocabulary)
+        # A group counts once at most, so a big story does not make its own words common.
+        shares = profiles.weights**2 / profiles.squares.clip(1e-12) / sizes[rows]
+        spread = totals(self.columns, shares, self.width).clip(1)
+        scale = 1 - np.log(spread) / np.log(self.count + _UNSEEN_GROUPS)
+        scales = (scale ** _SPREAD_POWER.get(language, _SPREAD_POWER_ELSEWHERE))[self.columns]
+        norms = np.sqrt(totals(rows, (profiles.weights * scales) ** 2, self.count)).clip(1e-9)
+        self.weights = profiles.weights * scales / norms[rows]
+        squares = totals(rows, profiles.squares * scales**2, self.count).clip(1e-9)
+        # 1 for copies of one text, and near 0 for many texts that have nothing in common.
+        self.tightness = (norms / np.sqrt(squares * sizes)).clip(0, 1)
+        self._core = np.sqrt(totals(rows, self.weights**4, self.count)).clip(1e-9)
+        self._lengths = np.bincount(rows, minlength=self.count)
+        self._starts = self._lengths.cumsum() - self._lengths
+        self._keys = rows * self.width + self.columns
+
+    def neighbours(self, askers: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+        """A few likely partners for each asker, at the same cost among any number of groups."""
+        rows, columns, weights = self.profiles.rows, self.columns, self.weights
+        shared = np.bincount(columns, minlength=self.width)[columns] > 1
+        asking = (shared & askers[rows]).nonzero()[0]
+        asking = asking[heaviest(rows[asking], weights[asking], _ASKED_TERMS)]
+        wanted = np.zeros(self.width, np.bool_)
+        wanted[columns[asking]] = True
+        listed = wanted[columns].nonzero()[0]
+        # Else a story would be crowded off its own terms' lists by the day's short headlines.
+        standing = weights[listed] * (1 - 0.7 / np.sqrt(self.profiles.sizes[rows[listed]]))
+        listed = listed[heaviest(columns[listed], standing, _LISTED_GROUPS)]
+        shape = self.count, self.width
+        asks = csr_array((weights[asking], (rows[asking], columns[asking])), shape=shape)
+        lists = csr_array((weights[listed], (columns[listed], rows[listed])), shape=shape[::-1])
+        found = (asks @ lists).tocoo()
+        one, other = found.row.astype(np.intp), found.col.astype(np.intp)
+        best = heaviest(one, np.where(one == other, 0.0, found.data), _NEIGHBOURS)
+        near_one, near_other = self._nearest_in_meaning(askers.nonzero()[0])
+        return np.append(one[best], near_one), np.append(other[best], near_other)
+
+    def cosines(self, one: Indices, other: Indices) -> Floats:
+        pairs, ours, theirs = self._shared_cells(one, other)
+        return totals(pairs, self.weights[ours] * self.weights[theirs], len(one))
+
+    def are_strangers(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
+        """Whether both are much about their names, and they share none."""
+        names, shares = self._names
+        counts = np.bincount(self.profiles.rows, names > 0, self.count)
+        is_named = (counts >= _LEAST_NAMES) & (shares >= _NAMED_SHARE)
+        strangers: NDArray[np.bool_] = is_named[one] & is_named[other]
+        pairs, ours, _ = self._shared_cells(one[strangers], other[strangers])
+        strangers[strangers] = totals(pairs, names[ours], strangers.sum()) == 0
+        return strangers
+
+    def features(self, one: Indices, other: Indices) -> Features:
+        starts = range(0, len(one), _PAIRS_AT_ONCE)
+        slices = [slice(start, start + _PAIRS_AT_ONCE) for start in starts]
+        parts = [self._features(one[some], other[some]) for some in slices]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _features(self, one: Indices, other: Indices) -> Features:
+        profiles, count = self.profiles, len(one)
+        pairs, ours, theirs = self._shared_cells(one, other)
+        products = self.weights[ours] * self.weights[theirs]
+        cosine = totals(pairs, products, count)
+        names, name_share = self._names
+        name_cosine = totals(pairs, names[ours] * names[theirs], count)
+        both_name = (np.minimum(name_share[one], name_share[other]) / _NAMED_SHARE).clip(0, 1)
+        other_names = both_name * (1 - name_cosine / cosine.clip(0.01)).clip(0, 1)
+
+        def least_and_most(values: Floats) -> tuple[Floats, Floats]:
+            return np.minimum(values[one], values[other]), np.maximum(values[one], values[other])
+
+        smaller, larger = least_and_most(np.log(profiles.sizes.clip(1, _LARGEST_SIZE)))
+        shorter, longer = least_and_most(profiles.lengths / profiles.sizes - 3)
+        days = least_and_most(profiles.last - profiles.first)[1] / _DAY_SECONDS
+        features = {
+            "cosine": np.log(cosine + 0.03),
+            "cosine_of_documents": np.log(
+                cosine * self.tightness[one] * self.tightness[other] + 0.01
+            ),
+            "cosine_beyond_one_word": np.log(
+                cosine - greatest(pairs, products, count).clip(0) + 0.03
+            ),
+            "other_names": other_names * cosine,
+            "core": np.sqrt(
+                totals(pairs, products**2, count) / (self._core[one] * self._core[other])
+            ),
+            "cosine_by_shorter": np.log(cosine + 0.03) * shorter,
+            "cosine_by_smaller": np.log(cosine + 0.03) * smaller,
+            "smaller": smaller,
+            "larger": larger,
+            "both_alone": (larger == 0) * 1.0,
+            "shorter": shorter,
+            "longer": longer,
+            "smaller_by_shorter": smaller * shorter,
+            "larger_by_shorter": larger * shorter,
+            "long_running": (days - 2).clip(0, 1) * (cosine / _LOOSE_COSINE).clip(0, 1),
+        }
+        if profiles.meanings.shape[1]:
+            units = self._meanings
+            known = units[one].any(axis=1) & units[other].any(axis=1)
+            meaning = np.einsum("ij,ij->i", units[one], units[other]) / 127.0**2
+            features["meaning"] = np.where(known, meaning, np.nan).astype(float)
+            features["meaning_by_shorter"] = features["meaning"] * shorter
+        return features
+
+    def _shared_cells(self, one: Indices, other: Indices) -> tuple[Indices, Indices, Indices]:
+        """For each term that a pair shares: the pair, and the two cells."""
+        swap = self._lengths[one] > self._lengths[other]
+        short, long = np.where(swap, other, one), np.where(swap, one, other)
+        pairs = np.arange(len(one)).repeat(self._lengths[short])
+        ours = spans(self._starts[short], self._lengths[short])
+        keys = long[pairs] * self.width + self.columns[ours]
+        theirs = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
+        found = self._keys[theirs] == keys
+        return pairs[found], ours[found], theirs[found]
+
+    @cached_property
+    def _names(self) -> tuple[Floats, Floats]:
+        """Unit vectors of the names alone, and how much of each group's vector they are."""
+        profiles = self.profiles
+        named = totals(self.columns, profiles.named, self.width)
+        shares = named / totals(self.columns, profiles.weights, self.width).clip(1e-9)
+        weights = self.weights * (shares > 0.8)[self.columns]
+        norms = np.sqrt(totals(profiles.rows, weights**2, self.count))
+        return weights / norms.clip(1e-9)[profiles.rows], norms
+
+    @cached_property
+    def _meanings(self) -> NDArray[np.float32]:
+        sums = self.profiles.meanings.astype(float)
+        norms = np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+        units: NDArray[np.float32] = (127 * sums / norms).round().astype(np.float32)
+        return units
+
+    def _nearest_in_meaning(self, askers: Indices) -> tuple[Indices, Indices]:
+        if not self.profiles.meanings.size:
+            return askers[:0], askers[:0]
+        largest = self.profiles.sizes.argsort(kind="stable")[-_GROUPS_SEARCHED_BY_MEANING:]
+        products = self._meanings[askers] @ self._meanings[largest].T
+        products[askers[:, None] == largest] = -np.inf
+        return askers, largest[products.argmax(axis=1)]

@@ -1,0 +1,93 @@
+"""Summarising each leading story of a batch against its own past."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pnr_engine import Article, Encoder, Told, Update, compose_update
+from pnr_engine.stories.grouping import Group
+from pnr_engine.stories.lineup import Verdict, line_up
+from pnr_engine.stories.memory import Beside, StoryMemory
+from pnr_service.model.composing import Citation
+from pnr_service.model.stories import StoryRecord
+from pnr_service.storage.contents import Collection, TopicContents
+from pnr_service.storage.records import Topic
+from pnr_service.topics.history import read_summaries
+from pnr_service.topics.stories.sorting import Sorted
+
+_EARLIER_DOCUMENTS = 100
+_RECALLED_UPDATES = 20
+
+
+class Account(NamedTuple):
+    """One story's update. It counts through `articles`, whose first `old` are collection A."""
+
+    update: Update
+    articles: list[Article]
+    citations: list[Citation]
+    old: int
+
+
+class Lineup(NamedTuple):
+    """Both go by the grouping's row. Accounts are in order of importance, and may be empty."""
+
+    verdicts: dict[int, Verdict]
+    accounts: dict[int, Account]
+
+
+def tell_stories(
+    contents: TopicContents, topic: Topic, batch: Sorted, start: float, encoder: Encoder | None
+) -> Lineup:
+    settings = topic.settings
+    beside = Beside(topic.last_batch + 1, settings.language)
+    accounts: dict[int, Account] = {}
+
+    def tell(group: Group) -> bool:
+        record, own = batch.records[group.row], sorted(group.articles)
+        old = _earlier_documents(contents, record, settings.history)
+        new = [batch.new.articles[index] for index in own]
+        memory = StoryMemory(contents.memory(), _told(contents, topic, record), beside)
+        update = compose_update(
+            new, old.articles, settings.options, memory, encoder=encoder, current_from=start
+        )
+        citations = old.citations + [batch.new.citations[index] for index in own]
+        accounts[group.row] = Account(update, old.articles + new, citations, len(old.articles))
+        beside.add([sentence.text for sentence in update.sentences])
+        return bool(update.sentences)
+
+    def marked(mark: str) -> set[int]:
+        return {row for row, one in batch.records.items() if batch.marks.get(one.id) == mark}
+
+    verdicts = line_up(
+        batch.grouping, settings.stories, tell, followed=marked("followed"), muted=marked("muted")
+    )
+    rows = (group.row for group in batch.grouping.groups)
+    return Lineup(verdicts, {row: accounts[row] for row in rows if row in accounts})
+
+
+def as_one(updates: list[tuple[Update, int]]) -> Update:
+    """Several updates, each with its number of articles, as one over all their articles."""
+    sentences, candidates, offset = [], [], 0
+    for update, articles in updates:
+        sentences += [replace(one, article=one.article + offset) for one in update.sentences]
+        candidates += [replace(one, article=one.article + offset) for one in update.candidates]
+        offset += articles
+    iterations = sum(update.iterations for update, _ in updates)
+    return Update(sentences, np.zeros(0), iterations, False, candidates)
+
+
+def _earlier_documents(contents: TopicContents, record: StoryRecord, history: int) -> Collection:
+    chapters = record.chapters[max(0, len(record.chapters) - history) :]
+    numbers = [number for chapter in chapters for number in chapter.documents]
+    return contents.collection(numbers[-_EARLIER_DOCUMENTS:], keep_vectors=False)
+
+
+def _told(contents: TopicContents, topic: Topic, record: StoryRecord) -> list[Told]:
+    chapters = [chapter for chapter in record.chapters if chapter.told][-_RECALLED_UPDATES:]
+    summaries = read_summaries(contents.transaction, topic.name, [one.batch for one in chapters])
+    return [
+        Told(chapter.batch, summary.sentences[place].text, time)
+        for chapter, summary in zip(chapters, summaries, strict=True)
+        for place, time in chapter.told
+    ]
