@@ -13,6 +13,8 @@ from pnr_service.model.settings import SETTING_NAMES, Settings
 
 Format = Literal["text", "jsonl", "markdown"]
 
+SINCE_HELP = "As in 2d, yesterday, last week, March 3 or 2026-03-03T15:30."
+
 format_flag = setting(
     "--format",
     "output_format",
@@ -38,6 +40,7 @@ _SETTING_HELP = {
     "query": ("TEXT", "The reader's interest. '' clears it."),
     "window": ("LENGTH", "Batch length: a divisor of a day, or whole days."),
     "timezone": ("ZONE", "Whose days the windows follow."),
+    "starts_at": ("HH:MM", "The time of day from which windows are counted."),
     "max_documents": ("N", "Close a batch early at this many documents (with stories, 50,000)."),
     "idle": ("LENGTH", "Quiet time before the clock closes a finished window."),
     "words": ("N", "Most words in a summary, or in each of its stories."),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from pnr_service.errors import AmbiguousDateError, BadInputError
@@ -53,10 +53,11 @@ _REGION = re.compile(
     rf"\(?(?<![A-Z])(?!AT,? ?\d\d?(?:[:.H]| ?[AP]\.?M|$)|AT \d{{4}})({'|'.join(ZONE_REGIONS)})\b\)?"
 )
 _HAN_DAY = re.compile(r"(\d{4})年 ?(\d\d?)月 ?(\d\d?)日")
+_TIME_OF_DAY = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::00)?)? ?(?:([ap])\.?m\.?)?", re.ASCII)
 
 
-def parse_instant(value: object) -> float:
-    """Read a date in any documented spelling, or say why it cannot be read."""
+def parse_instant(value: object, zone: tzinfo = UTC) -> float:
+    """Read a date in any documented spelling, or say why not. `zone` is for one that names none."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise BadInputError("a date must be text or a number")
     text = " ".join(str(value).split())
@@ -65,7 +66,7 @@ def parse_instant(value: object) -> float:
     if isinstance(value, float) and not math.isfinite(value):
         raise BadInputError("a date cannot be NaN or infinite")
     try:
-        moment = _read(text)
+        moment = _read(text, zone)
     except (ValueError, OverflowError):
         raise BadInputError(
             f"cannot read the date {text!r}; write it as 2026-03-02T08:15Z"
@@ -73,6 +74,14 @@ def parse_instant(value: object) -> float:
     if moment.year not in YEARS:
         raise BadInputError(f"the year of {text!r} is not between 1000 and 9998")
     return moment.timestamp()
+
+
+def parse_time_of_day(text: str) -> time:
+    if match := _TIME_OF_DAY.fullmatch(text.strip().lower()):
+        hour, minute, half = int(match[1]), int(match[2] or 0), match[3]
+        if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
+            return time(hour % 12 + 12 * (half == "p") if half else hour, minute)
+    raise BadInputError(f"cannot read the time of day {text[:20]!r}; write it like 07:00 or 18:30")
 
 
 def format_instant(seconds: float, *, exact: bool = False) -> str:
@@ -86,7 +95,7 @@ def to_datetime(seconds: float) -> datetime:
     return EPOCH + timedelta(seconds=seconds)
 
 
-def _read(text: str) -> datetime:
+def _read(text: str, zone: tzinfo) -> datetime:
     if compact := _COMPACT.fullmatch(text):
         text = f"{compact[1]}T{compact[2] or '00'}"
     elif _NUMBER.fullmatch(text):
@@ -97,8 +106,8 @@ def _read(text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        moment = _from_words(text)
-    return moment if moment.utcoffset() is not None else moment.replace(tzinfo=UTC)
+        moment = _from_words(text, zone)
+    return moment if moment.utcoffset() is not None else moment.replace(tzinfo=zone)
 
 
 def _from_epoch(text: str) -> datetime:
@@ -108,7 +117,7 @@ def _from_epoch(text: str) -> datetime:
     return to_datetime(number / 1000 if number >= EPOCH_MILLISECONDS_FROM else number)
 
 
-def _from_words(text: str) -> datetime:
+def _from_words(text: str, default_zone: tzinfo) -> datetime:
     from dateutil import parser
 
     spelled = _HAN_DAY.sub(r"\1-\2-\3 ", text.upper())
@@ -134,7 +143,7 @@ def _from_words(text: str) -> datetime:
             raise BadInputError(
                 f"unknown time zone {name} in {text!r}; write an offset like +02:00"
             )
-        return timezone(timedelta(hours=ZONE_HOURS[name or "UTC"]))
+        return timezone(timedelta(hours=ZONE_HOURS[name])) if name else default_zone
 
     # A part that the text leaves out shows as a difference between the two defaults.
     first, second = (

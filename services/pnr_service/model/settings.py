@@ -11,6 +11,7 @@ import msgspec
 
 from pnr_engine.options import HUB_NAME, Options
 from pnr_service.errors import BadInputError
+from pnr_service.model.dates import parse_time_of_day
 from pnr_service.model.matching.syntax import MalformedError, parse
 
 DAY_SECONDS = 86_400
@@ -39,6 +40,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     query: str | None = None
     window: str = "1h"
     timezone: str = "UTC"
+    starts_at: str = "00:00"
     max_documents: int = 500
     idle: str = "30s"
     words: int = 100
@@ -55,6 +57,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def window_seconds(self) -> int:
         return int(duration_seconds(self.window))
+
+    @property
+    def window_grid(self) -> tuple[int, str, str]:
+        """All that decides where windows begin."""
+        return self.window_seconds, self.timezone, self.starts_at
 
     @property
     def idle_seconds(self) -> float:
@@ -116,6 +123,14 @@ def _usual_limit(settings: Settings) -> int:
     return MAX_DOCUMENTS_WITH_STORIES if settings.stories else Settings().max_documents
 
 
+def check_timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise BadInputError(f"unknown time zone {name!r}; use a name like Europe/Paris") from None
+    return name
+
+
 def _tidy(name: str, value: object) -> object:
     if name == "ignore_source":
         return _source_names(value)
@@ -124,6 +139,8 @@ def _tidy(name: str, value: object) -> object:
     if name == "model":
         model = value.strip() or "none"
         return model.lower() if model.lower() in ("none", "default") else model
+    if name == "starts_at":
+        return f"{parse_time_of_day(value.strip() or '0'):%H:%M}"
     if name == "strict":
         return _SWITCH.get(value.strip().lower(), value)
     if name == "match":
@@ -163,12 +180,7 @@ def _check(settings: Settings) -> None:
     if not settings.retain_seconds:
         raise BadInputError("retain must be longer than zero")
     _check_window(settings.window)
-    try:
-        ZoneInfo(settings.timezone)
-    except (KeyError, ValueError, OSError):
-        raise BadInputError(
-            f"unknown time zone {settings.timezone!r}; use a name like Europe/Paris"
-        ) from None
+    check_timezone(settings.timezone)
 
 
 def _check_model(settings: Settings) -> None:

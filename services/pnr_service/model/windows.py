@@ -1,13 +1,13 @@
 """Where windows begin and end."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from pnr_service.model.dates import to_datetime
 from pnr_service.model.settings import DAY_SECONDS, Settings
 
-_FIRST_MONDAY = datetime(1970, 1, 5)  # noqa: DTZ001 - a wall-clock time, in any zone
+_FIRST_MONDAY = date(1970, 1, 5)
 
 
 class Window(NamedTuple):
@@ -22,7 +22,9 @@ def window_at(instant: float, settings: Settings) -> Window:
     zone, seconds = ZoneInfo(settings.timezone), settings.window_seconds
     length, second = timedelta(seconds=seconds), int(instant // 1)
     wall = to_datetime(second).astimezone(zone).replace(tzinfo=None)
-    elapsed = (wall - _FIRST_MONDAY) % length
+    elapsed = (
+        wall - datetime.combine(_FIRST_MONDAY, time.fromisoformat(settings.starts_at))
+    ) % length
     start = second - int(elapsed.total_seconds())
     if 3600 % seconds == 0:
         # A change of the clocks by an hour leaves these boundaries where they are.

@@ -63,7 +63,7 @@ def configure(store: Store, name: str, changes: Mapping[str, object]) -> Topic:
 def change_settings(transaction: Transaction, name: str, changes: Mapping[str, object]) -> Topic:
     topic = load_topic(transaction, check_topic_name(name))
     old, new, progress = topic.settings, topic.settings.changed(changes), topic.progress
-    if progress and (old.window_seconds, old.timezone) != (new.window_seconds, new.timezone):
+    if progress and old.window_grid != new.window_grid:
         progress = rules.rewindow(progress, new)
     if topic.hold and old.model != new.model:
         topic = replace(topic, hold=replace(topic.hold, failures=0, retry_at=0.0))
