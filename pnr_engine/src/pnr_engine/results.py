@@ -85,7 +85,8 @@ class Update:
 
 @dataclass(frozen=True)
 class Bulletin:
-    """A summary that was published."""
+    """A summary that was published. `times`, if given, are those of its sentences' reports."""
 
     batch: int
     sentences: Sequence[Sentence]
+    times: Sequence[float] = ()

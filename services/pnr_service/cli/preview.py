@@ -5,11 +5,14 @@ import time
 import click
 
 from pnr_service.cli.connection import with_backend
-from pnr_service.cli.flags import Format, format_flag
+from pnr_service.cli.flags import SINCE_HELP, Format, format_flag
 from pnr_service.cli.output import print_summary
-from pnr_service.cli.terminal import note, progress
-from pnr_service.model.catching_up import parse_since
+from pnr_service.cli.terminal import note, progress, warn
+from pnr_service.model import wording
+from pnr_service.model.since import parse_since
 from pnr_service.ports import Backend
+from pnr_service.storage.headers import require_topic
+from pnr_service.storage.transaction import Transaction
 
 
 @click.command()
@@ -32,7 +35,7 @@ def preview(backend: Backend, topic: str, output_format: Format) -> None:
 
 @click.command("catch-up")
 @click.argument("topic")
-@click.option("--since", required=True, metavar="TIME", help="A date, or a time ago such as 2d.")
+@click.option("--since", required=True, metavar="TIME", help=SINCE_HELP)
 @format_flag
 @with_backend
 def catch_up(backend: Backend, topic: str, since: str, output_format: Format) -> None:
@@ -40,7 +43,12 @@ def catch_up(backend: Backend, topic: str, since: str, output_format: Format) ->
     from pnr_service.runtime.draining import settle_if_unattended
     from pnr_service.topics.catch_up import summarise_missed
 
-    instant = parse_since(since, time.time())
+    parse_since(since, time.time())
     with progress("took in") as report:
         settle_if_unattended(backend, report)
-    print_summary(summarise_missed(backend.store, topic, since=instant), output_format, "catch-up")
+    header = require_topic(Transaction(backend.store), topic)
+    zone = header.settings.timezone
+    found = summarise_missed(backend.store, topic, since=header.since(since, time.time()))
+    print_summary(found, output_format, "catch-up", dated_in=zone)
+    if found.retained_from:
+        warn(wording.retention_cut(found.retained_from, header.settings.retain, zone))

@@ -20,7 +20,6 @@ from pnr_service.cli.output import (
 from pnr_service.cli.reading import Files, file_flags
 from pnr_service.cli.replay import replay_files
 from pnr_service.cli.terminal import REJECTED_EXIT, counted, note, plain
-from pnr_service.model.catching_up import parse_since
 from pnr_service.model.stories import Mark
 from pnr_service.ports import Backend
 from pnr_service.storage.headers import list_topics, require_topic
@@ -81,13 +80,14 @@ def list_command(
     """Print a topic's stories: the latest batch's first, each batch's by importance."""
     from pnr_service.topics.stories.listing import list_stories
 
-    instant = None if since is None else parse_since(since, time.time())
+    header = require_topic(Transaction(backend.store), topic)
+    instant = None if since is None else header.since(since, time.time())
     found = list_stories(backend.store, topic, since=instant, limit=limit + 1 if limit else None)
     if found:
         _print_stories(found[: limit or None], output_format)
         if 0 < limit < len(found):
             note("There are more. `--limit 0` lists them all.")
-    elif require_topic(Transaction(backend.store), topic).settings.stories:
+    elif header.settings.stories:
         note(f"{topic} has no such stories yet. They are found when a batch closes.")
     else:
         note(f"{topic} does not look for stories. `pnr topic set` with `--stories 8` makes it.")

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import signal
 import sys
 import threading
@@ -14,23 +13,18 @@ import click
 
 from pnr_service.model import wording
 from pnr_service.model.dates import format_instant
+from pnr_service.model.escaping import UNSAFE
+from pnr_service.model.escaping import plain as plain
 
 REJECTED_EXIT = 3
 counted = wording.count
 
-# Control characters, and the overrides that reverse the direction of text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
-
-
-def plain(text: str) -> str:
-    """Text that a terminal can only show: one line, and no escape sequence."""
-    return _UNSAFE.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def inert_json(text: str) -> str:
     """The same JSON value, with everything that a terminal might obey written as an escape."""
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def note(message: str) -> None:

@@ -1,66 +1,75 @@
-"""Dividing a topic's summaries into what a reader knows and what they missed."""
+"""What a reader has missed of a topic: where they stopped, and the summary of the rest."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from msgspec.structs import replace
+import msgspec
 
-from pnr_service.errors import BadInputError
-from pnr_service.model.dates import format_instant, parse_instant
-from pnr_service.model.messages import Counts, Summary
-from pnr_service.model.settings import duration_seconds
+from pnr_service.model.messages import Summary, SummarySentence
+from pnr_service.model.rules import Tally
 from pnr_service.model.windows import Window
 
 KEYWORDS = 8
 
 
-def parse_since(text: str, now: float) -> float:
-    """A date, or a length of time before now."""
-    try:
-        return max(0.0, now - duration_seconds(text))
-    except BadInputError:
-        return parse_instant(text)
+class Bookmark(NamedTuple):
+    """The reader missed what is past all three: a time, a batch and a document's number."""
+
+    since: float | None = None
+    after_batch: int = 0
+    first_document: int = 0
 
 
-def split_at(
-    dated: Sequence[tuple[float, Summary]], since: float | None, after_batch: int
-) -> tuple[list[Summary], list[Summary]]:
-    """Known and missed summaries. Each comes with the document time that its batch had reached."""
-    known, missed = [], []
-    moment = "" if since is None else format_instant(since)
-    for time, summary in dated:
-        if summary.batch <= after_batch or (since is not None and time < since):
-            known.append(summary)
-            continue
-        # A late document is news to the reader, however old its date.
-        read = [s for s in summary.sentences if summary.window.start <= s.published < moment]
-        if read:
-            known.append(replace(summary, sentences=read))
-        missed.append(replace(summary, sentences=[s for s in summary.sentences if s not in read]))
-    return known, missed
+class Part(NamedTuple):
+    """The documents that a reader missed of one batch, by number."""
+
+    batch: int
+    window: Window
+    tally: Tally
+    missed: Sequence[int]
+    is_open: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.missed) == self.tally.documents
+
+    @property
+    def read(self) -> list[int]:
+        return sorted(set(self.tally.numbers).difference(self.missed))
 
 
-def combine(
-    known: Sequence[Summary], missed: Sequence[Summary], since: float | None
-) -> tuple[Window, Counts, list[str]]:
-    """The window, counts and keywords of all that was missed."""
-    if missed:
-        end = parse_instant(missed[-1].window.end)
-        start = parse_instant(missed[0].window.start) if since is None else since
-    elif since is not None:
-        start = end = since
-    else:
-        start = end = parse_instant(known[-1].window.end) if known else 0
-    counts = Counts(
-        documents=sum(summary.counts.documents for summary in missed),
-        copies=sum(summary.counts.copies for summary in missed),
-        late=sum(summary.counts.late for summary in missed),
-        sentences=sum(len(summary.sentences) for summary in missed),
-        previous_sentences=sum(len(summary.sentences) for summary in known),
-    )
-    keywords = Counter(keyword for summary in reversed(missed) for keyword in summary.keywords)
-    return (
-        Window(int(start), int(end)),
-        counts,
-        [word for word, _ in keywords.most_common(KEYWORDS)],
-    )
+class PlacedSentence(SummarySentence, frozen=True, kw_only=True):
+    """Away from its summary, a sentence has to name the batch of its document."""
+
+    batch: int
+
+
+class CatchUp(Summary, frozen=True, kw_only=True):
+    """`retained_from` is given if some of what was asked for is older, and no longer kept."""
+
+    sentences: list[PlacedSentence]  # type: ignore[assignment]
+    retained_from: str | msgspec.UnsetType = msgspec.UNSET
+
+
+def placed(sentence: SummarySentence, batch: int) -> PlacedSentence:
+    return PlacedSentence(**msgspec.structs.asdict(sentence), batch=batch)
+
+
+def missed_since(
+    since: float, window: Window, times: Iterable[tuple[int, float]], *, had_come: bool
+) -> list[int]:
+    """A late document is news, however old its date, if it arrived after that time `had_come`."""
+    missed = []
+    for number, time in times:
+        had_come = had_come or time >= since
+        if time >= since or (had_come and time < window.start):
+            missed.append(number)
+    return missed
+
+
+def leading_keywords(lists: Sequence[Sequence[str]]) -> list[str]:
+    """Those of most batches, and of equals the latest."""
+    spellings = {keyword.casefold(): keyword for own in lists for keyword in own}
+    keywords = Counter(keyword.casefold() for own in reversed(lists) for keyword in own)
+    return [spellings[word] for word, _ in keywords.most_common(KEYWORDS)]

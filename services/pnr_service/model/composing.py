@@ -86,7 +86,7 @@ def compose_summary(
     stories: Sequence[SummaryStory | None] | None = None,
 ) -> Summary:
     """`stories` has the story of each sentence."""
-    sentences = [_cite(sentence, citations[sentence.article]) for sentence in update.sentences]
+    sentences = [cite(sentence, citations[sentence.article]) for sentence in update.sentences]
     if stories:
         pairs = zip(sentences, stories, strict=True)
         sentences = [replace(one, story=story.id if story else None) for one, story in pairs]
@@ -131,7 +131,7 @@ def explain_candidates(update: "Update", citations: Sequence[Citation]) -> list[
     ]
 
 
-def _cite(sentence: "Sentence", citation: Citation) -> SummarySentence:
+def cite(sentence: "Sentence", citation: Citation) -> SummarySentence:
     revises = sentence.revises
     return SummarySentence(
         text=sentence.text,

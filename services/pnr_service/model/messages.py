@@ -86,7 +86,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
 
     def sealed(self) -> Self:
         """The message with its `id`, a hash of all the rest."""
-        return msgspec.structs.replace(self, id=_digest(msgspec.structs.replace(self, id="")))
+        return msgspec.structs.replace(self, id=digest(msgspec.structs.replace(self, id="")))
 
 
 class Rejection(msgspec.Struct, frozen=True, kw_only=True):
@@ -134,7 +134,7 @@ def reject(
         truncated=truncated,
         record=record,
     )
-    return msgspec.structs.replace(rejection, id=_digest(rejection))
+    return msgspec.structs.replace(rejection, id=digest(rejection))
 
 
 def _valid_unicode(text: str) -> str:
@@ -142,5 +142,5 @@ def _valid_unicode(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def _digest(message: msgspec.Struct) -> str:
+def digest(message: msgspec.Struct) -> str:
     return hashlib.sha256(msgspec.json.encode(message)).hexdigest()[:32]

@@ -29,6 +29,11 @@ def moment(instant: str | float, timezone: str = "UTC") -> str:
     return f"{_day(local)}, {local:%H:%M %Z}"
 
 
+def wall_clock(instant: str | float, timezone: str) -> str:
+    """As a browser's date picker takes it."""
+    return f"{_local(instant, timezone):%Y-%m-%dT%H:%M}"
+
+
 def span(window: Period, timezone: str = "UTC") -> str:
     """A window in its topic's zone, with no more detail than it needs."""
     start, end = _local(window.start, timezone), _local(window.end, timezone)
@@ -40,6 +45,13 @@ def span(window: Period, timezone: str = "UTC") -> str:
     if start.date() == last.date():
         return f"{_day(start)}, {start:{clock}}–{end:{clock} %Z}"
     return f"{_day(start)}, {start:{clock}} to {_day(end)}, {end:{clock} %Z}"
+
+
+def retention_cut(retained_from: str, retain: str, timezone: str) -> str:
+    return (
+        f"What came before {moment(retained_from, timezone)} is left out, "
+        f"since the topic keeps only {retain}."
+    )
 
 
 def source_name(source: str | None, url: str | None) -> str:

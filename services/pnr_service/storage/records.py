@@ -9,6 +9,7 @@ from pnr_service.model.composing import Citation
 from pnr_service.model.messages import ClosedBy, Status
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.model.settings import Settings
+from pnr_service.model.since import parse_since
 from pnr_service.model.windows import Window
 from pnr_service.ports import Partition, Record
 from pnr_service.storage.transaction import pack, unpack
@@ -85,6 +86,11 @@ class Topic(msgspec.Struct, frozen=True, kw_only=True):
     def retained_batches(self) -> range:
         return range(self.first_batch, self.last_batch + 1)
 
+    def since(self, text: str, now: float) -> float:
+        """A time that a reader names, in the topic's zone."""
+        latest = self.progress.time if self.progress else None
+        return parse_since(text, now, self.settings.timezone, latest)
+
 
 class StoredDocument(msgspec.Struct, frozen=True, array_like=True):
     citation: Citation
@@ -93,6 +99,8 @@ class StoredDocument(msgspec.Struct, frozen=True, array_like=True):
     original: int | None = None
     # When it was reported. Unlike the date that it cites, this never lies in the future.
     time: float = 0.0
+    # When it reached the log, or 0 if it was stored before that was noted.
+    arrival: float = 0.0
 
 
 class Body(msgspec.Struct, frozen=True, array_like=True):

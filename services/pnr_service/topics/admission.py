@@ -122,7 +122,7 @@ def admit(
         transaction.put(arrival.content_key, number)
     # A revised article often keeps its first date.
     reported = progress.time if versions and not behind else placement.time
-    stored = StoredDocument(_citation(arrival), arrival.content, original, reported)
+    stored = StoredDocument(_citation(arrival), arrival.content, original, reported, arrival.time)
     transaction.put(contents.keys.document(number), stored)
     if original is None:
         body = Body(document.title, document.text, analysis.sentences if versions else None)

@@ -138,21 +138,27 @@ def explain(store: Store, name: str, number: int) -> Explanation:
 
 
 def source_document(
-    store: Store, name: str, document_id: str, batch: int | None = None
+    store: Store, name: str, document_id: str, batch: int | None = None, holding: str = ""
 ) -> SourceDocument:
-    """A document's latest version, or its latest one up to `batch`."""
+    """A document's latest version up to `batch`, by preference one that is `holding` a sentence."""
 
-    def look(transaction: Transaction) -> SourceDocument:
+    def retained(transaction: Transaction) -> Iterator[SourceDocument]:
         keys = TopicKeys(require_topic(transaction, name).name)
         versions = transaction.get(keys.versions(document_id), list[Version]) or []
-        if versions := [version for version in versions if batch is None or version.batch <= batch]:
-            number = versions[-1].document
-            [document] = transaction.load([keys.document(number)], StoredDocument)
-            holder = number if document.original is None else document.original
+        for version in reversed([one for one in versions if batch is None or one.batch <= batch]):
+            [document] = transaction.load([keys.document(version.document)], StoredDocument)
+            holder = version.document if document.original is None else document.original
             # A copy outlives its original's text.
             if data := transaction.read([keys.body(holder)])[0]:
                 body = decompress(data, Body)
-                return SourceDocument(document.citation, versions[-1].batch, body.title, body.text)
+                yield SourceDocument(document.citation, version.batch, body.title, body.text)
+
+    def holds(one: SourceDocument) -> bool:
+        return holding in " ".join(f"{one.title} {one.text}".split())
+
+    def look(transaction: Transaction) -> SourceDocument:
+        for found in chain(filter(holds, retained(transaction)), retained(transaction)):
+            return found
         raise NotFoundError(f"{name!r} retains no document {document_id!r}")
 
     return consult(store, look)

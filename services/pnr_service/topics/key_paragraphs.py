@@ -33,9 +33,15 @@ class SourceArticle(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def source_article(
-    store: Store, name: str, document_id: str, batch: int | None = None, ratio: float = 0.3
+    store: Store,
+    name: str,
+    document_id: str,
+    batch: int | None = None,
+    ratio: float = 0.3,
+    *,
+    holding: str = "",
 ) -> SourceArticle:
-    citation, batch, title, text = history.source_document(store, name, document_id, batch)
+    citation, batch, title, text = history.source_document(store, name, document_id, batch, holding)
     topic = require_topic(Transaction(store), name)
     own, *others = (
         TermCounts.unpack(data) if data else TermCounts()

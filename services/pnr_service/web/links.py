@@ -12,13 +12,22 @@ _FRAGILE = re.compile(r"^\.\.?$|[/\\%;]")
 
 
 def topic_link(name: str, rest: str = "", **query: object) -> str:
+    return _link("topic", name, rest, query)
+
+
+def briefing_link(name: str, rest: str = "", **query: object) -> str:
+    return _link("briefing", name, rest, query)
+
+
+def _link(kind: str, name: str, rest: str, query: dict[str, object]) -> str:
     if _FRAGILE.search(name):
-        return with_query(f"/topics/{PLACEHOLDER}{rest}", topic=name, **query)
-    return with_query(f"/topics/{quote(name, safe='')}{rest}", **query)
+        return with_query(f"/{kind}s/{PLACEHOLDER}{rest}", **{kind: name}, **query)
+    return with_query(f"/{kind}s/{quote(name, safe='')}{rest}", **query)
 
 
-def document_link(topic: str, document_id: str, batch: int | None = None) -> str:
-    return topic_link(topic, f"/documents/{PLACEHOLDER}", id=document_id, batch=batch)
+def document_link(topic: str, document_id: str, batch: int | None = None, quote: str = "") -> str:
+    """With a `quote`, it opens the version that holds it."""
+    return topic_link(topic, f"/documents/{PLACEHOLDER}", id=document_id, batch=batch, quote=quote)
 
 
 def with_query(path: str, /, **query: object) -> str:

@@ -40,6 +40,7 @@ TEMPLATES.globals.update(
     with_query=links.with_query,
     source_name=wording.source_name,
     matched=wording.matched,
+    retention_cut=wording.retention_cut,
     differences=marking.differences,
 )
 TEMPLATES.filters.update(
@@ -47,6 +48,7 @@ TEMPLATES.filters.update(
     date=wording.date,
     moment=wording.moment,
     span=wording.span,
+    wall_clock=wording.wall_clock,
     credit=wording.credit,
     safe_link=safe_link,
     literal=literal,

@@ -17,7 +17,7 @@ from pnr_service.runtime.worker import Worker
 from pnr_service.storage import contents
 from pnr_service.storage.headers import configure, read_topic
 from pnr_service.storage.keys import TopicKeys
-from pnr_service.topics import catch_up, history, ranking
+from pnr_service.topics import history, missed, ranking
 from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.preview import preview_open_batch
 from tests.service.story import (
@@ -293,7 +293,7 @@ def test_a_figure_with_a_wrong_year_can_still_be_revised(daily):
 
 
 def test_a_catch_up_reads_only_the_latest_of_what_the_reader_knew(daily, monkeypatch):
-    monkeypatch.setattr(catch_up, "_KNOWN_BATCHES", 2)
+    monkeypatch.setattr(missed, "_KNOWN_BATCHES", 2)
     work(daily, *(article(text, day) for day, text in enumerate(NEWS, 1)), flush=True)
     for start in ({"after_batch": 5}, {"since": parse_instant("2026-03-06")}):
         summary = summarise_missed(daily.store, "harbour", **start)

@@ -9,9 +9,10 @@ from starlette.responses import Response
 
 from pnr_service.delivery.webhooks.targets import as_changes, change_webhook
 from pnr_service.errors import BadInputError, NotFoundError
-from pnr_service.model.catching_up import parse_since
+from pnr_service.model.catching_up import CatchUp
 from pnr_service.model.messages import Summary
 from pnr_service.model.settings import Settings
+from pnr_service.model.since import parse_since
 from pnr_service.runtime.draining import settle_if_unattended
 from pnr_service.search.finding import matching_summaries
 from pnr_service.storage import headers
@@ -121,7 +122,7 @@ def preview(service: TheService, name: TopicName) -> JsonReply:
     return JsonReply(found.summary if found else None)
 
 
-@router.get("/{topic}/catch-up", responses=gives(Summary, "A summary that is not published."))
+@router.get("/{topic}/catch-up", responses=gives(CatchUp, "A summary that is not published."))
 def catch_up(
     service: TheService,
     name: TopicName,
@@ -131,8 +132,11 @@ def catch_up(
     """One summary of all since then, for a reader who knows what came before."""
     if since is None and after_batch is None:
         raise BadInputError("give `since` (a date, or a time ago such as 2d) or `after_batch`")
-    instant = None if since is None else parse_since(since, time.time())
+    if since is not None:
+        parse_since(since, time.time())
     settle_if_unattended(service.backend)
+    topic = headers.require_topic(Transaction(service.store), name)
+    instant = None if since is None else topic.since(since, time.time())
     return JsonReply(
         summarise_missed(service.store, name, since=instant, after_batch=after_batch or 0)
     )

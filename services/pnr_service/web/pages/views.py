@@ -10,7 +10,6 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
 from pnr_service.errors import BadInputError
-from pnr_service.model.catching_up import parse_since
 from pnr_service.model.messages import Summary
 from pnr_service.runtime.rejected import list_rejections
 from pnr_service.search.finding import place_of_batch
@@ -103,9 +102,10 @@ async def catch_up_page(
     request: Request, service: TheService, name: TopicName, since: str = "", after_batch: int = 0
 ) -> Response:
     def page() -> Response:
-        show = partial(render, request, "catch_up.html", topic=header(service, name), since=since)
+        topic = header(service, name)
+        show = partial(render, request, "catch_up.html", topic=topic, since=since)
         try:
-            instant = parse_since(since, time.time()) if since.strip() else None
+            instant = topic.since(since, time.time()) if since.strip() else None
         except BadInputError as error:
             return show(400, summary=None, error=str(error))
         summary = summarise_missed(service.store, name, since=instant, after_batch=after_batch)
@@ -137,11 +137,13 @@ def document_page(
     name: TopicName,
     document_id: DocumentId,
     batch: int | None = None,
+    quote: Annotated[str, Query(max_length=1000)] = "",
 ) -> Response:
-    article = source_article(service.store, name, document_id, batch)
+    article = source_article(service.store, name, document_id, batch, holding=quote)
     summary = history.summaries_at(service.store, {name: article.batch}).get(name)
     sentences = summary.sentences if summary else []
     quoted = [sentence.text for sentence in sentences if sentence.document == document_id]
+    quoted = [quote] if quote else quoted
     return render(
         request,
         "document.html",
