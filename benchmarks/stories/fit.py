@@ -58,7 +58,7 @@ def group(stream, weights, window, met=None):
 def fit(streams):
     weights, columns, targets, stakes = FIRST_GUESS, [], [], []
     for windows, trust in (((DAY,), 0.3), ((DAY, DAY / 8), 1.0)):
-        for stream in streams:
+        for stream in (one for one in streams if len(one.stories)):
             for window in windows:
                 group(stream, weights, window, met := [])
                 columns += [np.column_stack(list(features.values())) for features, _, _ in met]

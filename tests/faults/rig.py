@@ -17,7 +17,7 @@ from pnr_service.storage.headers import configure
 from tests.faults import verdict
 from tests.faults.launcher import Program
 from tests.faults.traps import Traps
-from tests.faults.workload import SETTINGS, Workload
+from tests.faults.workload import Workload
 from tests.servers import unique_prefix
 from tests.waiting import eventually
 
@@ -71,7 +71,7 @@ class Rig:
 
     def set_topics_up(self):
         for topic in self.workload.topics:
-            configure(self.backend.store, topic, SETTINGS)
+            configure(self.backend.store, topic, self.workload.settings(topic))
 
     def start(self, *arguments, **variables):
         """Any `pnr` command, in the background."""

@@ -9,7 +9,6 @@ from pnr_service.adapters.backends import open_embedded
 from pnr_service.ports import Message, StreamFilter
 from pnr_service.runtime.draining import close_open_batches, drain
 from pnr_service.storage.headers import configure
-from tests.faults.workload import SETTINGS
 
 
 class Output(NamedTuple):
@@ -27,7 +26,7 @@ def undisturbed(workload):
     """What one worker makes of the same records when nothing goes wrong."""
     with closing(open_embedded(None)) as backend:
         for topic in workload.topics:
-            configure(backend.store, topic, SETTINGS)
+            configure(backend.store, topic, workload.settings(topic))
         stream = backend.log.streams.documents
         backend.log.append([Message(stream, key, value) for key, value in workload.records])
         drain(backend)
@@ -59,6 +58,8 @@ def broken_rules(workload, output):
         if summary["batch"] != last_batches[summary["topic"]] + 1:
             found.append(f"out of order: {_name(summary)}")
         last_batches[summary["topic"]] = summary["batch"]
+        if ("stories" in summary) != ("stories" in workload.settings(summary["topic"])):
+            found.append(f"stories were not found as set: {_name(summary)}")
     documents = sum(summary["counts"]["documents"] for summary in summaries)
     if documents != workload.documents:
         found.append(f"wrong count: {documents} documents in batches, not {workload.documents}")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 # No batch may close by the clock, or two runs would differ for a good reason.
 SETTINGS = {"window": "1h", "idle": "30d", "max_documents": 4, "words": 30}
+_STORY_SETTINGS = SETTINGS | {"stories": 2}
 
 _WHO = ["The port", "A ferry crew", "The mayor", "Police", "A diver", "The union", "An insurer"]
 _DID = ["inspected", "closed", "reopened", "searched", "repaired", "sold", "evacuated", "measured"]
@@ -23,6 +24,10 @@ class Workload:
         self._random = random.Random(seed)
         self._originals = {topic: [] for topic in self.topics}
         self._times = dict.fromkeys(self.topics, datetime(2026, 3, 1, tzinfo=UTC))
+
+    def settings(self, topic):
+        """The first topic, and every third after it, finds stories."""
+        return SETTINGS if self.topics.index(topic) % 3 else _STORY_SETTINGS
 
     def more(self, count, without=None):
         """That many records of any kind, then two that are sure to close a batch."""

@@ -9,9 +9,15 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 import msgspec
 
-from pnr_service.cli.config import combined, setting
+from pnr_service.cli.config import combined, comes_from_file, setting
 from pnr_service.cli.connection import with_backend
-from pnr_service.cli.flags import Format, allow_private_flag, format_flag, log_flag
+from pnr_service.cli.flags import (
+    Format,
+    allow_private_flag,
+    format_flag,
+    log_flag,
+    with_some_settings,
+)
 from pnr_service.cli.output import brief_time, print_json, print_table
 from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.reading import report_rejection
@@ -24,7 +30,7 @@ from pnr_service.cli.terminal import (
     stop_on_signal,
     warn,
 )
-from pnr_service.errors import BadInputError, NotFoundError, PnrError
+from pnr_service.errors import NotFoundError, PnrError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.secret_urls import HIDDEN
@@ -119,37 +125,49 @@ def remove(backend: Backend, names: tuple[str, ...]) -> None:
 
 @feed.command("import")
 @click.argument("file", type=click.File("rb"))
-@setting("--topic", metavar="NAME", help="For feeds in no folder.  [default: each feed's title]")
+@setting(
+    "--topic",
+    metavar="NAME",
+    help="For feeds in no folder.  [default: each feed's title, or with --stories: news]",
+)
 @setting("--encoding", metavar="NAME", help="Of the file.  [default: as it declares]")
+@with_some_settings("stories", "window", "words", "timezone", "language", "model")
 @_feed_options
 @with_backend
 def import_feeds(
-    backend: Backend, file: BinaryIO, topic: str | None, encoding: str | None, **options: Any
+    backend: Backend,
+    file: BinaryIO,
+    topic: str | None,
+    encoding: str | None,
+    changes: dict[str, Any],
+    **options: Any,
 ) -> None:
-    """Add the feeds of an OPML file, with its folders as topics. Fetches nothing."""
+    """Add the feeds of an OPML file, with its folders as topics. Fetches nothing.
+
+    With --stories, a new topic has --window 1d and --words 60 unless you say otherwise.
+    """
+    from pnr_service.ingest.feeds.importing import import_outlines
     from pnr_service.ingest.feeds.opml import parse_opml
-    from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
+    from pnr_service.ingest.feeds.subscriptions import FeedOptions
     from pnr_service.model.documents import MAX_BODY_BYTES
 
     checked, topic = FeedOptions(**options).checked(), topic and check_topic_name(topic)
     outlines = parse_opml(file.read(MAX_BODY_BYTES + 1), encoding)
-    feed_ids, topics, refused = set(), set(), 0
+    asked = {name: value for name, value in changes.items() if not comes_from_file(name)}
+    outcomes = import_outlines(backend.store, outlines, topic, checked, asked, if_new=changes)
+    added = []
     with progress("imported", "feeds") as report:
-        for number, (url, title, folder) in enumerate(outlines, 1):
-            name = folder or topic or title
-            try:
-                if not name:
-                    raise BadInputError("it has no folder or title; give --topic")
-                added = add_feed(backend.store, name, url, checked, check=False, title=title)
-            except BadInputError as error:
-                refused += 1
-                report_rejection(f"feed {number} ({title or 'untitled'})", str(error))
+        for number, outcome in enumerate(outcomes, 1):
+            if outcome.cause:
+                report_rejection(outcome.origin, outcome.cause)
             else:
-                feed_ids.add(added.feed.id)
-                topics.add(name)
+                added.append(outcome)
             report(number, len(outlines))
-    note(f"Imported {counted(len(feed_ids), 'feed')} into {counted(len(topics), 'topic')}.")
-    if refused:
+    feeds, topics = len({one.feed for one in added}), len({one.topic for one in added})
+    note(f"Imported {counted(feeds, 'feed')} into {counted(topics, 'topic')}.")
+    if added and changes.get("stories"):
+        note("`pnr serve` polls them and shows today's stories.")
+    if len(added) < len(outlines):
         raise SystemExit(REJECTED_EXIT)
 
 

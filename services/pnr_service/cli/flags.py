@@ -58,16 +58,23 @@ _SETTING_HELP = {
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Add a flag for each topic setting, and pass the command those given as `changes`."""
+    return _with_flags(SETTING_NAMES, command)
 
+
+def with_some_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return functools.partial(_with_flags, names)
+
+
+def _with_flags(names: tuple[str, ...], command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def collected(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in SETTING_NAMES}
+        given = {name: arguments.pop(name) for name in names}
         changes = {name: value for name, value in given.items() if value not in (None, ())}
         # The topic may have a query already.
         Settings(query="any").changed(changes)
         command(changes=changes, **arguments)
 
-    return combined(*map(_setting_flag, SETTING_NAMES))(collected)
+    return combined(*map(_setting_flag, names))(collected)
 
 
 def model_name(typed: str) -> str:

@@ -102,7 +102,9 @@ def serve_demo(scratch: Backend, host: str, port: int, allow_host: str, seconds:
             note("The story has ended. The dashboard stays up until Ctrl-C.")
 
     with serving.listen(host, port) as listener:
-        note(f"Open {serving.address_of(listener)}{topic_link(player.topic)}")
+        address = serving.address_of(listener)
+        note(f"Open {address}{topic_link(player.topic)} for one story, day by day,")
+        note(f"or {address}/ for the stories that are found in a mixed feed.")
         note(f"Five days of news arrive over {seconds:g} seconds. Ctrl-C stops; nothing is kept.")
         serving.serve(scratch, listener, access, stop, more_tasks={"demo": play})
 

@@ -19,7 +19,7 @@ from pnr_service.cli.output import (
 )
 from pnr_service.cli.reading import Files, file_flags
 from pnr_service.cli.replay import replay_files
-from pnr_service.cli.terminal import REJECTED_EXIT, counted, note, plain
+from pnr_service.cli.terminal import REJECTED_EXIT, counted, note, plain, progress
 from pnr_service.model.stories import Mark
 from pnr_service.ports import Backend
 from pnr_service.storage.headers import list_topics, require_topic
@@ -80,6 +80,7 @@ def list_command(
     """Print a topic's stories: the latest batch's first, each batch's by importance."""
     from pnr_service.topics.stories.listing import list_stories
 
+    _settle(backend)
     header = require_topic(Transaction(backend.store), topic)
     instant = None if since is None else header.since(since, time.time())
     found = list_stories(backend.store, topic, since=instant, limit=limit + 1 if limit else None)
@@ -88,7 +89,7 @@ def list_command(
         if 0 < limit < len(found):
             note("There are more. `--limit 0` lists them all.")
     elif header.settings.stories:
-        note(f"{topic} has no such stories yet. They are found when a batch closes.")
+        note(f"{topic} has no such stories yet.")
     else:
         note(f"{topic} does not look for stories. `pnr topic set` with `--stories 8` makes it.")
 
@@ -102,6 +103,7 @@ def show(backend: Backend, topic: str, story_id: str, output_format: Format) -> 
     """Print a story's timeline and articles."""
     from pnr_service.topics.stories.listing import show_story
 
+    _settle(backend)
     found = show_story(backend.store, topic, story_id)
     if output_format == "jsonl":
         print_json(found)
@@ -124,6 +126,13 @@ def _marking(name: str, mark: Mark | None, purpose: str) -> None:
 _marking("follow", "followed", "Always report a story when it has news.")
 _marking("mute", "muted", "Never report a story.")
 _marking("unmark", None, "Stop following or muting a story.")
+
+
+def _settle(backend: Backend) -> None:
+    from pnr_service.runtime.draining import settle_if_unattended
+
+    with progress("read") as report:
+        settle_if_unattended(backend, report)
 
 
 def _print_stories(found: "list[Story]", style: Format) -> None:

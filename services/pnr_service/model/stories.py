@@ -11,6 +11,8 @@ from pnr_service.model.documents import outlet
 from pnr_service.model.settings import DAY_SECONDS, Settings
 
 Mark = Literal["followed", "muted"]
+Marking = Literal["follow", "mute", "unmark"]
+MARKINGS: dict[Marking, Mark | None] = {"follow": "followed", "mute": "muted", "unmark": None}
 
 _QUIET_DAYS, _QUIET_DAYS_OF_ONE_ARTICLE, _QUIET_WINDOWS = 7, 3, 3
 _TITLE_HALF_LIFE_SECONDS = 6 * 3600

@@ -97,6 +97,10 @@ class Transaction:
     def schedule(self, topic: str, due_at: float | None) -> None:
         self._change.timers[topic] = due_at
 
+    @property
+    def writes(self) -> dict[Key, bytes | None]:
+        return self._change.writes
+
     def is_stale(self) -> bool:
         return not self.store.commit(Change(expected=self._change.expected))
 

@@ -16,7 +16,7 @@ SESSION_COOKIE = "pnr_session"
 SESSION_SECONDS = 30 * 86_400
 
 _PROBES = {"/healthz", "/readyz"}
-_LOGIN_PAGE = {"/login", "/static/style.css", "/static/icon.svg"}
+_LOGIN_PAGE = {"/login", "/static/style.css", "/static/stories.css", "/static/icon.svg"}
 _ATOM = re.compile(r"/topics/([^/]+)/feed\.atom")
 
 

@@ -14,11 +14,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pnr_service.errors import BadInputError, NotFoundError, PnrError
 from pnr_service.web import atom, events, operations
-from pnr_service.web.api import documents, search, topics
+from pnr_service.web.api import documents, search, stories, topics
 from pnr_service.web.api.replies import COMPONENTS, JsonReply, Problem, json_of
 from pnr_service.web.dependencies import Service
-from pnr_service.web.pages import forms, login, views
+from pnr_service.web.pages import forms, importing, login, views
 from pnr_service.web.pages import search as search_page
+from pnr_service.web.pages import stories as story_pages
 from pnr_service.web.rendering import render
 
 _HEADERS = {
@@ -59,7 +60,10 @@ def create_app(service: Service) -> FastAPI:
     problem = json_of(Problem, "The cause.")
     for router in (documents.router, topics.router, search.router, events.router, atom.router):
         app.include_router(router, responses={"4XX": problem, 503: problem})
+    app.include_router(stories.router, responses={"4XX": problem, 503: problem})
     app.include_router(operations.router)
+    for router in (story_pages.router, importing.router):
+        app.include_router(router, include_in_schema=False)
     for router in (views.router, search_page.router, forms.router, login.router):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))

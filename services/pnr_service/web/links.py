@@ -25,6 +25,10 @@ def _link(kind: str, name: str, rest: str, query: dict[str, object]) -> str:
     return with_query(f"/{kind}s/{quote(name, safe='')}{rest}", **query)
 
 
+def story_link(topic: str, story: str, rest: str = "", **query: object) -> str:
+    return topic_link(topic, f"/stories/{quote(story, safe='')}{rest}", **query)
+
+
 def document_link(topic: str, document_id: str, batch: int | None = None, quote: str = "") -> str:
     """With a `quote`, it opens the version that holds it."""
     return topic_link(topic, f"/documents/{PLACEHOLDER}", id=document_id, batch=batch, quote=quote)

@@ -66,4 +66,5 @@ def test_the_demo_plays_the_same_story_into_the_dashboard(embedded):
         url = f"/api/topics/{api.get('/api/topics').json()['topics'][0]['topic']}/summaries"
         eventually(lambda: len(api.get(url).json()["summaries"]) == len(printed))
         assert [one["id"] for one in reversed(api.get(url).json()["summaries"])] == printed
+        eventually(lambda: "Wildfire spreads across Harrow Moor" in api.get("/").text)
     assert any("The story has ended" in line for line in process.stderr)

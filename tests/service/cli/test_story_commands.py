@@ -28,3 +28,15 @@ def test_a_story_is_listed_shown_and_muted(installation):
     for part in ("muted", "batch 1", "batch 2", "Outlet 2", "Keywords"):
         assert part in shown
     assert "retains no story 'nope'" in run("story", "follow", "world", "nope", status=1).stderr
+
+
+def test_an_import_with_stories_gathers_loose_feeds_and_leaves_other_settings(embedded):
+    def settings():
+        topics = json_lines(embedded.run("topic", "list", "--format", "jsonl").stdout)
+        return {one["topic"]: (one["stories"], one["window"], one["words"]) for one in topics}
+
+    opml = """<opml><outline text="A" xmlUrl="https://a.example/"/>
+    <outline text="Ports"><outline text="B" xmlUrl="https://b.example/"/></outline></opml>"""
+    embedded.run("topic", "set", "Ports", "--window", "6h")
+    embedded.run("feed", "import", "-", "--stories", 8, stdin=opml)
+    assert settings() == {"news": (8, "1d", 60), "Ports": (8, "6h", 100)}

@@ -3,46 +3,15 @@
 import html
 import time
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pnr_service.storage.headers import read_topic
 from pnr_service.web.access import Access
-from tests.servers import require
 from tests.service.story import CHARGER, FERRIES, FIRE, SCHOOLS, article, work
 from tests.service.website import item, rss
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 HEADLINE = "Port <img src=x onerror=alert(1)> closed by <b>warehouse</b> fire"
 TOKEN = "a-long-enough-test-token"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script error, a dialog or a breach of the security policy."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
-        page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        yield page
-    assert faults == []
 
 
 def test_from_a_feed_to_a_live_update_and_its_explanation(serve, site, page):

@@ -11,6 +11,7 @@ from pnr_service.errors import NotFoundError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.messages import Period, SummarySentence
 from pnr_service.model.stories import (
+    Chapter,
     Mark,
     StoryRecord,
     distinct_outlets,
@@ -22,7 +23,7 @@ from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.headers import require_topic, save_topic
 from pnr_service.storage.records import Body, StoredDocument, Topic, decompress
 from pnr_service.storage.stories import TopicStories
-from pnr_service.storage.transaction import Transaction, consult, transact
+from pnr_service.storage.transaction import MissingValueError, Transaction, consult, transact
 from pnr_service.topics.history import read_batches, read_summaries
 from pnr_service.topics.stories.so_far import with_open_batch
 
@@ -49,6 +50,8 @@ class Turn(msgspec.Struct, frozen=True, kw_only=True):
     """One batch of a story. It has no sentences if the story was not reported then."""
 
     batch: int
+    # The batch has not closed, so this is a preview.
+    is_open: bool
     window: Period
     documents: int
     sources: int
@@ -62,6 +65,7 @@ class StoryArticle(msgspec.Struct, frozen=True, kw_only=True):
     url: str | None
     published: str
     batch: int
+    is_copy: bool
 
 
 class StoryDetails(Story, frozen=True, kw_only=True):
@@ -77,13 +81,13 @@ class StoryDetails(Story, frozen=True, kw_only=True):
 def list_stories(
     store: Store, name: str, *, since: float | None = None, limit: int | None = None
 ) -> list[Story]:
-    """The stories of closed batches: the latest batch's first, each batch's by importance.
+    """The latest batch's stories first, be it open or closed, and each batch's by importance.
 
     With `since`, only those that have gained a document from that document time on.
     """
 
     def look(transaction: Transaction) -> list[Story]:
-        topic = require_topic(transaction, name)
+        topic = with_open_batch(transaction, require_topic(transaction, name))
         stories = TopicStories(transaction, topic.name)
         marks = stories.marks()
         found = islice(recent_records(stories, topic, since), limit)
@@ -114,27 +118,28 @@ def story_documents(store: Store, name: str) -> list[tuple[Story, list[str]]]:
     return consult(store, look)
 
 
-def show_story(store: Store, name: str, story_id: str, *, so_far: bool = False) -> StoryDetails:
-    """By its id, or one that it absorbed. With `so_far`, the open batch counts too."""
+def show_story(store: Store, name: str, story_id: str, document: int | None = None) -> StoryDetails:
+    """By its id or one that it absorbed, or failing that by the number of a document of it."""
 
     def look(transaction: Transaction) -> StoryDetails:
-        topic = require_topic(transaction, name)
-        topic = with_open_batch(transaction, topic) if so_far else topic
+        topic = with_open_batch(transaction, require_topic(transaction, name))
         stories = TopicStories(transaction, topic.name)
-        record = _require(stories, topic, story_id)
+        record = _require(stories, topic, story_id, document)
         return StoryDetails(
             **msgspec.structs.asdict(describe(topic, record, stories.marks().get(record.id))),
             aliases=record.aliases,
             keywords=_keywords(transaction, topic, record),
             outlets=list(filter(None, outlets_of(record))),
-            timeline=_timeline(transaction, topic, record),
+            timeline=turns(transaction, topic, record.chapters),
             articles=_articles(stories, record),
         )
 
     return consult(store, look)
 
 
-def mark_story(store: Store, name: str, story_id: str, mark: Mark | None) -> Story:
+def mark_story(
+    store: Store, name: str, story_id: str, mark: Mark | None, document: int | None = None
+) -> Story:
     """Follow a story, mute it, or with None do neither. It may be one of the open batch."""
 
     def find(transaction: Transaction) -> tuple[Topic, StoryRecord]:
@@ -142,7 +147,7 @@ def mark_story(store: Store, name: str, story_id: str, mark: Mark | None) -> Sto
         stories = TopicStories(transaction, topic.name)
         if not stories.records([_tidy(story_id)]):
             topic = with_open_batch(transaction, topic)
-        return topic, _require(stories, topic, story_id)
+        return topic, _require(stories, topic, story_id, document)
 
     topic, record = consult(store, find)
 
@@ -201,24 +206,33 @@ def _tidy(story_id: str) -> str:
     return story_id.strip().lower().encode(errors="replace").decode()
 
 
-def _require(stories: TopicStories, topic: Topic, story_id: str) -> StoryRecord:
+def _require(
+    stories: TopicStories, topic: Topic, story_id: str, document: int | None
+) -> StoryRecord:
     for record in stories.records([_tidy(story_id)]).values():
+        return record
+    # An id from an open batch goes if later documents regroup it.
+    for record in stories.of_documents([] if document is None else [document]).values():
         return record
     hint = "" if topic.settings.stories else "; it finds stories only with the setting `stories`"
     raise NotFoundError(f"{topic.name!r} retains no story {story_id!r}{hint}")
 
 
-def _timeline(transaction: Transaction, topic: Topic, record: StoryRecord) -> list[Turn]:
-    summaries = read_summaries(transaction, topic.name, [one.batch for one in record.chapters])
+def turns(transaction: Transaction, topic: Topic, chapters: Sequence[Chapter]) -> list[Turn]:
+    summaries = read_summaries(transaction, topic.name, [one.batch for one in chapters])
+    pairs = list(zip(chapters, summaries, strict=True))
+    if any(place >= len(told.sentences) for one, told in pairs for place, _ in one.told):
+        raise MissingValueError("the open batch closed while its stories were read")
     return [
         Turn(
             batch=chapter.batch,
+            is_open=summary.closed_by is None,
             window=summary.window,
             documents=len(chapter.documents),
             sources=len(chapter.outlets),
             sentences=[summary.sentences[place] for place, _ in chapter.told],
         )
-        for chapter, summary in zip(record.chapters, summaries, strict=True)
+        for chapter, summary in pairs
     ]
 
 
@@ -249,6 +263,7 @@ def _articles(stories: TopicStories, record: StoryRecord) -> list[StoryArticle]:
             url=citation.url,
             published=citation.published,
             batch=batch,
+            is_copy=document.original is not None,
         )
     return sorted(latest.values(), key=lambda one: one.published)[::-1]
 

@@ -32,6 +32,7 @@ from pnr_service.web.marking import Marker
 from pnr_service.web.pages import charts
 from pnr_service.web.pages.overview import overview
 from pnr_service.web.pages.search import search_page
+from pnr_service.web.pages.stories import front
 from pnr_service.web.rendering import render
 
 router = APIRouter()
@@ -52,7 +53,10 @@ def front_page(
 ) -> Response:
     cursor = _cursor(service)
     view = overview(service.backend, time.time(), q, attention, page)
-    return render(request, "overview.html", view=view, q=q, attention=attention, cursor=cursor)
+    stories = None if q or attention or page > 1 else front(service.store)
+    return render(
+        request, "overview.html", view=view, front=stories, q=q, attention=attention, cursor=cursor
+    )
 
 
 @router.get("/topics/{topic}")

@@ -11,16 +11,19 @@
   {% for summary, updated in entries %}
   <entry>
     <id>urn:pnr:summary:{{ summary.id }}</id>
-    <title type="text">{{ summary.sentences[0].text|truncate(140, end="…") if summary.sentences else "Nothing new" }}</title>
+    <title type="text">{% if summary.stories %}{{ summary.stories[0].title }}{{ " (and %s)" % (summary.stories|length - 1)|counted("more story", "more stories") if summary.stories[1:] }}{% else %}{{ summary.sentences[0].text|truncate(140, end="…") if summary.sentences else "Nothing new" }}{% endif %}</title>
     <updated>{{ updated }}</updated>
     <link rel="alternate" type="text/html" href="{{ base }}{{ topic_link(topic.name, '/batches/%d' % summary.batch) }}"/>
     {% for word in summary.keywords %}
     <category term="{{ word }}"/>
     {% endfor %}
     <content type="html">{% filter forceescape %}
-      {% for sentence in summary.sentences %}
-      <p>{{ sentence.text }} ({% if sentence.url|safe_link %}<a href="{{ sentence.url }}">{{ sentence|credit }}</a>{% else %}{{ sentence|credit }}{% endif %})</p>
+      {% for story, sentences in summary.sections %}
+      {% if story %}<h3><a href="{{ base }}{{ story_link(topic.name, story.id) }}">{{ story.title }}</a></h3><p><small>{{ story|standing }}</small></p>{% endif %}
+      {% for sentence in sentences %}
+      <p>{{ "" if story and loop.first and is_title(sentence.text, story.title) else sentence.text }} ({% if sentence.url|safe_link %}<a href="{{ sentence.url }}">{{ sentence|credit }}</a>{% else %}{{ sentence|credit }}{% endif %})</p>
       {% if sentence.revises %}<blockquote><p>Before: {{ sentence.revises.text }}</p></blockquote>{% endif %}
+      {% endfor %}
       {% endfor %}
       <p><small>{{ summary.window|span(topic.settings.timezone) }} · {{ summary.counts.documents|counted("document") }}</small></p>
     {% endfilter %}</content>

@@ -140,7 +140,7 @@ def test_a_followed_story_is_always_reported_and_a_muted_one_never(world):
 def test_a_story_of_the_preview_keeps_its_id_and_can_be_muted(world):
     work(world, *MONDAY)
     bridge, strike = preview_open_batch(world.store, "world").summary.stories
-    assert list_stories(world.store, "world") == []
+    assert [one.id for one in list_stories(world.store, "world")][:2] == [bridge.id, strike.id]
     mark_story(world.store, "world", bridge.id, "muted")
     work(world, flush=True)
     [summary] = summaries(world)
