@@ -1,5 +1,8 @@
 """Every failure that the service explains to its user in one line."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
 
 class PnrError(Exception):
     """The root of all expected failures. The message is complete without a traceback."""
@@ -7,6 +10,38 @@ class PnrError(Exception):
 
 class BadInputError(PnrError):
     """A setting, name or time that cannot be used."""
+
+
+class BadFieldsError(BadInputError):
+    """Every field that cannot be used, with its cause. No cause names its own field."""
+
+    def __init__(self, causes: Mapping[str, str]) -> None:
+        said = (
+            f"{name} {cause}" if cause.startswith(("must ", "needs ")) else f"{name}: {cause}"
+            for name, cause in causes.items()
+        )
+        super().__init__("; ".join(said))
+        self.causes = dict(causes)
+
+    def renamed(self, name_of: Callable[[str], str]) -> "BadFieldsError":
+        return BadFieldsError({name_of(name): cause for name, cause in self.causes.items()})
+
+
+class Causes(dict[str, str]):
+    """Gathers what is wrong with each field, so that all of it is said at once."""
+
+    @contextmanager
+    def of(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except BadFieldsError as error:
+            self.update(error.causes)
+        except BadInputError as error:
+            self[name] = str(error)
+
+    def raise_any(self) -> None:
+        if self:
+            raise BadFieldsError(self)
 
 
 class BadDocumentError(BadInputError):
@@ -27,6 +62,10 @@ class AmbiguousDateError(BadInputError):
 
 class NotFoundError(PnrError):
     """No such topic, batch or document."""
+
+
+class OutdatedError(PnrError):
+    """What a request was about has since been replaced, so it is not carried out."""
 
 
 class UnavailableError(PnrError):

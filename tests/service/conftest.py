@@ -1,18 +1,14 @@
 import os
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 
-import httpx
 import pytest
 
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from pnr_service.web import serving
-from pnr_service.web.access import Access
 from tests.servers import skip_if_quick, unique_prefix
+from tests.service.serving import running
 from tests.service.website import Website
 
 
@@ -105,29 +101,13 @@ def scratch():
         yield opened
 
 
-@contextmanager
-def _running(backend, access, options):
-    stop = threading.Event()
-    with serving.listen("127.0.0.1", 0) as listener, ThreadPoolExecutor() as pool:
-        address = serving.address_of(listener)
-        server = pool.submit(serving.serve, backend, listener, access, stop, **options)
-        try:
-            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-                client.get("/healthz").raise_for_status()
-                yield client
-        finally:
-            stop.set()
-            server.result()
-
-
 @pytest.fixture
 def serve(scratch):
     """Starts a real server in this process, by default with no worker, and gives its client."""
     with ExitStack() as stack:
 
-        def start(backend=scratch, access=None, *, worker=False, feeds=False, **options):
-            options |= {"worker": worker, "feeds": feeds}
-            return stack.enter_context(_running(backend, access or Access(), options))
+        def start(backend=scratch, access=None, **options):
+            return stack.enter_context(running(backend, access, **options))
 
         yield start
 

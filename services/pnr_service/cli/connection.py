@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.cli.config import combined, secret, setting
-from pnr_service.model.settings import duration_seconds
+from pnr_service.model.settings import duration_seconds, retention_seconds
 from pnr_service.ports import Backend
 
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -29,7 +29,7 @@ _KAFKA_SETTINGS: dict[str, tuple[str, Any]] = {
     "key_file": ("--kafka-key", _FILE),
     "partitions": ("--partitions", click.IntRange(1)),
     "replication": ("--replication", click.IntRange(1)),
-    "retention_seconds": ("--log-retention", duration_seconds),
+    "retention_seconds": ("--log-retention", retention_seconds),
     "session_timeout_seconds": ("--session-timeout", duration_seconds),
     "poll_interval_seconds": ("--poll-interval", duration_seconds),
     "timeout_seconds": ("--kafka-timeout", duration_seconds),

@@ -55,7 +55,9 @@ _feed_options = combined(
         metavar="EXPR",
         help='Only entries that match, as in: "Orrin Ferries" (court OR fine) -Ashby',
     ),
-    click.option("--full-text", is_flag=True, help="Fetch the article behind each entry."),
+    click.option(
+        "--full-text/--no-full-text", default=None, help="Fetch the article behind each entry."
+    ),
     click.option("--backfill", is_flag=True, help="Start with all entries, not the last day's."),
     click.option("--every", metavar="LENGTH", help="Time between polls.  [default: 10m]"),
     allow_private_flag,
@@ -80,7 +82,7 @@ def add(
 ) -> None:
     """Send a feed's entries to a topic. URL may be a web page that advertises a feed.
 
-    Adding a feed again replaces the topic's options for it.
+    Adding a feed again changes the options that are given. --match '' clears its filter.
     """
     from pnr_service.ingest.feeds.subscriptions import FeedOptions, UnusableFeedError, add_feed
 

@@ -9,7 +9,8 @@ import click
 
 from pnr_engine.options import METHODS
 from pnr_service.cli.config import Names, combined, setting
-from pnr_service.model.settings import SETTING_NAMES, Settings
+from pnr_service.errors import BadFieldsError, Causes
+from pnr_service.model.settings import SETTING_NAMES, Settings, read_settings
 
 Format = Literal["text", "jsonl", "markdown"]
 
@@ -47,7 +48,7 @@ _SETTING_HELP = {
     "history": ("N", "How many earlier batches count as already read."),
     "method": ("NAME", f"One of {', '.join(METHODS)}."),
     "language": ("CODE", "For sentences, stop words and stems."),
-    "retain": ("LENGTH", "How long summaries and documents are kept."),
+    "retain": ("LENGTH", "How long summaries and documents are kept, as in 30d, 6mo or 1y."),
     "model": ("NAME", "For meaning: none, default, a Hugging Face name or a folder."),
     "strict": ("", "Print only sentences that bear on the query."),
     "match": ("EXPR", "Take only documents that match, as in: BP -Hayward. '' clears it."),
@@ -70,9 +71,13 @@ def _with_flags(names: tuple[str, ...], command: Callable[..., None]) -> Callabl
     def collected(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in names}
         changes = {name: value for name, value in given.items() if value not in (None, ())}
-        # The topic may have a query already.
-        Settings(query="any").changed(changes)
-        command(changes=changes, **arguments)
+        causes = Causes()
+        try:
+            read_settings(changes, causes)
+            causes.raise_any()
+            command(changes=changes, **arguments)
+        except BadFieldsError as error:
+            raise error.renamed(lambda name: f"--{name.replace('_', '-')}") from None
 
     return combined(*map(_setting_flag, names))(collected)
 

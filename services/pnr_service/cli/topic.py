@@ -2,7 +2,9 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -19,10 +21,10 @@ from pnr_service.cli.terminal import counted, note, warn
 from pnr_service.errors import BadInputError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
-from pnr_service.model.settings import Settings
+from pnr_service.model.settings import Settings, spelt_duration
 from pnr_service.ports import Backend, StreamFilter
 from pnr_service.storage import headers, positions
-from pnr_service.storage.transaction import Transaction, transact
+from pnr_service.storage.transaction import MissingValueError, Transaction, transact
 from pnr_service.storage.webhooks import WEBHOOKS
 
 if TYPE_CHECKING:
@@ -88,7 +90,10 @@ def set_topic(
         given = made or secret("webhook_secret")
         return changed, change_webhook(transaction, changed, webhook, given) or made
 
+    before = headers.read_topic(backend.store, check_topic_name(name))
     changed, made = transact(backend.store, decide)
+    if before and before.settings.retain != changed.settings.retain:
+        _warn_of_loss(backend, before, changed.settings)
     _print_settings(backend, changed, output_format)
     if "model" in changes and changed.settings.model != "none":
         _check_model(changed.settings)
@@ -185,6 +190,17 @@ def import_topics(backend: Backend, file: BinaryIO) -> None:
     for remark in transact(backend.store, decide):
         remark()
     note(f"Imported {counted(len(entries), 'topic')}.")
+
+
+def _warn_of_loss(backend: Backend, before: "Topic", settings: Settings) -> None:
+    from pnr_service.topics.retention import loss_by_shortening
+
+    with suppress(MissingValueError):
+        if loss := loss_by_shortening(Transaction(backend.store), before, settings, time.time()):
+            warn(
+                f"keeping only {spelt_duration(settings.retain)} removes {loss} at the next "
+                f"close; until then, --retain {before.settings.retain!r} keeps them"
+            )
 
 
 def _check_model(settings: Settings) -> None:

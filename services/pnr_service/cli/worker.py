@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import (
     REJECTED_EXIT,
     configure_logging,
+    counted,
     note,
     progress,
     stop_on_signal,
@@ -123,7 +125,10 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     Everything published before is taken in first. No worker has to be running.
     """
     from pnr_service.runtime import draining
+    from pnr_service.storage.publishing import rejection_counts
 
+    # Counted in the store, since running workers may be the ones that reject.
+    rejected_before = Counter(rejection_counts(backend.store))
     try:
         with progress("took in") as report:
             summaries = draining.flush(backend, topics, report)
@@ -133,6 +138,9 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     _print_closed(backend, summaries, output_format)
     if not summaries:
         note("No batch was open.")
+    if rejected := (Counter(rejection_counts(backend.store)) - rejected_before).total():
+        note(f"Rejected {counted(rejected, 'document')}; `pnr rejected list` gives the causes.")
+        raise SystemExit(REJECTED_EXIT)
 
 
 def _print_closed(backend: Backend, summaries: Sequence[Summary], output_format: Format) -> None:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pnr_service.errors import BadInputError
 from pnr_service.model.dates import LONGEST_DATE, parse_instant, parse_time_of_day, to_datetime
-from pnr_service.model.settings import DAY_SECONDS, duration_seconds
+from pnr_service.model.settings import DAY_SECONDS, duration_seconds, refuse_ambiguous_unit
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -29,6 +29,7 @@ def parse_since(text: str, now: float, timezone: str = "UTC", latest: float | No
     if len(words) > LONGEST_DATE:
         return parse_instant(text)
     if (seconds := _length(words)) is not None:
+        refuse_ambiguous_unit(text)
         return max(0.0, now - seconds)
     if words and (named := _named_day(words, to_datetime(now).astimezone(zone))):
         return named.timestamp()

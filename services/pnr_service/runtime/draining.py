@@ -109,9 +109,15 @@ def flush(
 
 
 def close_open_batches(
-    backend: Backend, names: Sequence[str] = (), observer: Observer | None = None
+    backend: Backend,
+    names: Sequence[str] = (),
+    observer: Observer | None = None,
+    check: Callable[[Topic], None] = lambda topic: None,
 ) -> list[Summary]:
-    """Raises `TopicsHeldError`, once the others are closed, if some topics lack their model."""
+    """Raises `TopicsHeldError`, once the others are closed, if some topics lack their model.
+
+    `check` sees each topic exactly as it would be closed, and may raise to prevent that.
+    """
     positions.attach(backend)
     transaction = Transaction(backend.store)
     chosen = [require_topic(transaction, name).name for name in names]
@@ -120,7 +126,7 @@ def close_open_batches(
     held: list[Topic] = []
     with closing(Worker(backend, observer=observer)) as worker:
         while chosen:
-            work = worker.close_batches(chosen[:CLOSES_PER_COMMIT], "flush")
+            work = worker.close_batches(chosen[:CLOSES_PER_COMMIT], "flush", check=check)
             chosen = chosen[CLOSES_PER_COMMIT:]
             resumed = {name: worker.resume(name) for name in work.unfinished}
             chosen += [name for name, one in resumed.items() if not one.held]

@@ -70,9 +70,13 @@ class Worker:
         return True
 
     def close_batches(
-        self, names: Sequence[str], closed_by: ClosedBy, due_by: float = float("inf")
+        self,
+        names: Sequence[str],
+        closed_by: ClosedBy,
+        due_by: float = float("inf"),
+        check: Callable[[Topic], None] = lambda topic: None,
     ) -> Work:
-        """Close those of the topics' open batches that are due by a time."""
+        """Close those of the topics' open batches that are due by a time. `check` may refuse."""
 
         def decide(transaction: Transaction) -> Work:
             require_attached(transaction, ahead=header_keys(names))
@@ -80,6 +84,7 @@ class Worker:
             for name in names:
                 if (topic := find_topic(transaction, name)) is None:
                     continue
+                check(topic)
                 due_at = rules.due_at(topic.progress, topic.settings)
                 if topic.hold:
                     work.unfinished.append(name)

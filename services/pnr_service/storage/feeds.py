@@ -78,6 +78,8 @@ class FeedStatus(msgspec.Struct, frozen=True, kw_only=True):
     next_poll: float | None
     # Where it is polled, if not at `url`.
     location: str | None = None
+    # When a server that has asked for a pause may be asked again.
+    not_before: float = 0.0
 
     @property
     def topics(self) -> list[str]:
@@ -97,7 +99,7 @@ def status_of(feed: Feed) -> FeedStatus:
 
 def list_feeds(store: Store, topic: str | None = None) -> list[FeedStatus]:
     """All feeds, or those that serve a topic, by URL."""
-    feeds = [feed for feed in FEEDS.all(store) if topic is None or _find(feed, topic)]
+    feeds = [feed for feed in FEEDS.all(store) if topic is None or subscription_of(feed, topic)]
     return sorted(map(status_of, feeds), key=lambda status: status.url)
 
 
@@ -147,13 +149,13 @@ def unsubscribe(transaction: Transaction, identifier: str, topic: str) -> None:
 def unsubscribe_topic(transaction: Transaction, topic: str) -> None:
     transaction.guard(keys.FEEDS_REVISION)
     for feed in FEEDS.all(transaction.store):
-        if _find(feed, topic):
+        if subscription_of(feed, topic):
             unsubscribe(transaction, feed.id, topic)
 
 
 def save_seen(transaction: Transaction, feed: Feed, seen: Mapping[str, bytes]) -> None:
     for topic, marks in seen.items():
-        if _find(feed, topic):
+        if subscription_of(feed, topic):
             transaction.write(_seen_key(feed.id, topic), marks)
 
 
@@ -161,7 +163,7 @@ def read_seen(store: Store, identifier: str, topics: Sequence[str]) -> list[byte
     return [marks or b"" for marks in store.read([_seen_key(identifier, name) for name in topics])]
 
 
-def _find(feed: Feed, topic: str) -> Subscription | None:
+def subscription_of(feed: Feed, topic: str) -> Subscription | None:
     return next((each for each in feed.subscriptions if each.topic == topic), None)
 
 

@@ -1,13 +1,48 @@
 """Removing the batches that have passed out of a topic's retention."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from pnr_service.model.identity import Version
+from pnr_service.model.settings import Settings
+from pnr_service.model.wording import count
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import Batch, StoredDocument, Topic
 from pnr_service.storage.stories import TopicStories
-from pnr_service.topics.history import read_summaries
+from pnr_service.storage.transaction import Transaction
+from pnr_service.topics.history import read_batches, read_summaries
 from pnr_service.topics.stories.expiry import expire_stories
+
+
+class Loss(NamedTuple):
+    batches: int
+    updates: int
+    documents: int
+
+    def __str__(self) -> str:
+        return f"{count(self.updates, 'update')} and {count(self.documents, 'document')}"
+
+
+def loss_by_shortening(
+    transaction: Transaction, topic: Topic, wanted: Settings, now: float
+) -> Loss | None:
+    """What the next close would remove under these settings, and not under the topic's own."""
+    progress, old = topic.progress, topic.settings
+    if progress is None or wanted.retain_seconds >= old.retain_seconds:
+        return None
+    # With no batch open, the next document may go on from the last, or be dated now.
+    starts = [progress.window.start] + ([] if progress.open else [now])
+    doomed, _ = _split(transaction, topic, max(starts) - wanted.retain_seconds)
+
+    def lost_from(start: float) -> list[Batch]:
+        earliest, latest = start - old.retain_seconds, start - wanted.retain_seconds
+        return [batch for batch in doomed if earliest < batch.window.end <= latest]
+
+    if not (lost := max(map(lost_from, starts), key=len)):
+        return None
+    updates = sum(batch.status == "update" for batch in lost)
+    return Loss(len(lost), updates, sum(batch.tally.documents for batch in lost))
 
 
 def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
@@ -15,7 +50,7 @@ def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
     if topic.first_window_end is None or topic.first_window_end > cutoff:
         return topic
     keys, transaction = contents.keys, contents.transaction
-    expired, survivor = _split(contents, topic, cutoff)
+    expired, survivor = _split(transaction, topic, cutoff)
     numbers = range(topic.first_batch, topic.first_batch + len(expired))
     # Under another analyser the memory is about to be rebuilt without these batches.
     if topic.analyser == contents.analyser:
@@ -36,12 +71,12 @@ def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:
 
 
 def _split(
-    contents: TopicContents, topic: Topic, cutoff: float
+    transaction: Transaction, topic: Topic, cutoff: float
 ) -> tuple[list[Batch], Batch | None]:
     """The expired batches and the first one after them, read in ever larger steps."""
     expired: list[Batch] = []
     while numbers := topic.retained_batches[len(expired) : 2 * len(expired) + 2]:
-        for batch in contents.transaction.load(map(contents.keys.batch, numbers), Batch):
+        for batch in read_batches(transaction, topic.name, numbers):
             if batch.window.end > cutoff:
                 return expired, batch
             expired.append(batch)

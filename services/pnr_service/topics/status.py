@@ -89,10 +89,9 @@ def service_status(backend: Backend, now: float) -> ServiceStatus:
 
 def placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
     """A topic that has had no document yet waits where `publish` would put one."""
-    if topic.partition:
-        return topic
     stream = log.streams.documents
-    count = sum(partition.stream == stream for partition in partitions)
+    if topic.partition or not (count := sum(one.stream == stream for one in partitions)):
+        return topic
     return msgspec.structs.replace(
         topic, partition=Partition(stream, log.partition_number(topic.name, count))
     )

@@ -7,16 +7,23 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from pnr_service.ports import Store
+from pnr_service.storage.logins import current_logins
 from pnr_service.web.links import named
 
-SESSION_COOKIE = "pnr_session"
+# Each login has a cookie of its own, since installations on one host see each other's cookies.
+SESSION_COOKIE_PREFIX = "pnr_session_"
 SESSION_SECONDS = 30 * 86_400
 
 _PROBES = {"/healthz", "/readyz"}
-_LOGIN_PAGE = {"/login", "/static/style.css", "/static/stories.css", "/static/icon.svg"}
+_LOGIN_PAGE = {"/login", "/logout", "/static/style.css", "/static/stories.css", "/static/icon.svg"}
+# These hold no news, and must answer while the store that knows the logins does not.
+_FOR_OUTAGES = ("/static/", "/pulse")
+_EXPIRY = re.compile(r"[0-9]{1,12}")
 _ATOM = re.compile(r"/topics/([^/]+)/feed\.atom")
 
 
@@ -27,7 +34,7 @@ class Access:
     host: str = "127.0.0.1"
     proxy_names: frozenset[str] = frozenset()
 
-    def check(self, request: Request) -> None:
+    async def check(self, request: Request, store: Store) -> None:
         """Raise an `HTTPException` that names the cause, unless the request may go on."""
         path = request.scope["path"]
         if path in _PROBES:
@@ -37,16 +44,31 @@ class Access:
             raise HTTPException(400, cause)
         if request.method not in ("GET", "HEAD") and self._is_from_elsewhere(request):
             raise HTTPException(403, "writes from another origin are refused")
-        if self.token and path not in _LOGIN_PAGE and not self._is_known(request):
+        if not self.token or path in _LOGIN_PAGE or self._has_key(request):
+            return
+        logins = self.logins(request)
+        if logins and not path.startswith(_FOR_OUTAGES):
+            logins = await run_in_threadpool(current_logins, store, logins)
+        if not logins:
             cause = "this needs the token, as in `Authorization: Bearer TOKEN`"
             raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
 
     def is_token(self, given: str) -> bool:
         return bool(self.token) and _same(given, self.token or "")
 
-    def session(self, expires: int) -> str:
+    def session(self, login: str, expires: int) -> str:
         """A cookie's value. It does not hold the token, and a new token ends it."""
-        return f"{expires}.{self._derived(f'session:{expires}')}"
+        return f"{expires}.{self._derived(f'session:{login}:{expires}')}"
+
+    def logins(self, request: Request) -> list[str]:
+        """Those of the request's cookies that this token has signed, and that are not too old."""
+        found = []
+        for name, cookie in request.cookies.items():
+            login, expires = name.removeprefix(SESSION_COOKIE_PREFIX), _EXPIRY.match(cookie)
+            is_current = expires and int(expires[0]) > time.time()
+            if expires and is_current and _same(cookie, self.session(login, int(expires[0]))):
+                found.append(login)
+        return found
 
     def atom_key(self, topic: str) -> str | None:
         """Opens one topic's feed and nothing else."""
@@ -67,17 +89,12 @@ class Access:
             or _host_name(origin) in self.proxy_names
         )
 
-    def _is_known(self, request: Request) -> bool:
+    def _has_key(self, request: Request) -> bool:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         # Headers reach us as Latin-1, whatever the client meant.
         given = given.strip().encode("latin-1").decode(errors="replace")
         if scheme.lower() == "bearer" and self.is_token(given):
             return True
-        cookie = request.cookies.get(SESSION_COOKIE, "")
-        if expires := re.match(r"[0-9]{1,12}", cookie):
-            is_current = int(expires[0]) > time.time()
-            if is_current and _same(cookie, self.session(int(expires[0]))):
-                return True
         if feed := _ATOM.fullmatch(request.scope["path"]):
             key = self.atom_key(named(feed[1], request.query_params, "topic"))
             return _same(request.query_params.get("key", ""), key or "")

@@ -12,15 +12,17 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pnr_service.errors import BadInputError, NotFoundError, PnrError
+from pnr_service.errors import BadInputError, NotFoundError, OutdatedError, PnrError
 from pnr_service.web import atom, events, operations
 from pnr_service.web.api import documents, search, stories, topics
 from pnr_service.web.api.replies import COMPONENTS, JsonReply, Problem, json_of
 from pnr_service.web.dependencies import Service
-from pnr_service.web.pages import forms, importing, login, views
+from pnr_service.web.pages import feeds, forms, importing, login, pulse, views
 from pnr_service.web.pages import search as search_page
 from pnr_service.web.pages import stories as story_pages
+from pnr_service.web.pages.editing import Question
 from pnr_service.web.rendering import render
+from pnr_service.web.resending import Once
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -62,13 +64,14 @@ def create_app(service: Service) -> FastAPI:
         app.include_router(router, responses={"4XX": problem, 503: problem})
     app.include_router(stories.router, responses={"4XX": problem, 503: problem})
     app.include_router(operations.router)
-    for router in (story_pages.router, importing.router):
+    for router in (story_pages.router, importing.router, feeds.router, pulse.router):
         app.include_router(router, include_in_schema=False)
     for router in (views.router, search_page.router, forms.router, login.router):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for kind in (PnrError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
+    app.add_middleware(Once)
     app.add_middleware(_Gate, service=service)
     return app
 
@@ -83,6 +86,13 @@ class _Gate:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                is_page = headers.get("content-type", "").startswith("text/html")
+                # Or Back would show it after Log out.
+                if is_page and self._service.access.token:
+                    headers["Cache-Control"] = "no-store"
+                # A script that followed the redirect would not learn its fragment.
+                if message["status"] == 303 and "sent-by-script" in Request(scope).headers:
+                    message["status"] = 200
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -93,9 +103,9 @@ class _Gate:
             scope["method"] = "GET"
         respond: ASGIApp = self._app
         try:
-            self._service.access.check(Request(scope))
-        except HTTPException as refusal:
-            respond = await _explain(Request(scope), refusal)
+            await self._service.access.check(Request(scope), self._service.store)
+        except (HTTPException, PnrError) as refusal:
+            respond = await _explain(Request(scope, receive), refusal)
         await respond(scope, receive, send_with_headers)
 
 
@@ -105,7 +115,9 @@ async def _explain(request: Request, error: Exception) -> Response:
     if path.startswith(_FOR_PROGRAMS) or "text/html" not in request.headers.get("accept", ""):
         response: Response = JsonReply(Problem(cause), status)
     elif status == 401:
-        response = login.login_page(request, f"{path}?{request.url.query}".rstrip("?"))
+        response = await login.interrupt(request)
+    elif isinstance(error, Question):
+        response = render(request, "question.html", status, question=error)
     else:
         response = render(request, "error.html", status, code=status, cause=cause)
     if isinstance(error, HTTPException):
@@ -123,4 +135,6 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
             return 400, str(error)
         case NotFoundError():
             return 404, str(error)
+        case OutdatedError() | Question():
+            return 409, str(error)
     return 503, str(error)

@@ -32,10 +32,27 @@ async def _body(request: Request) -> bytes:
     return body
 
 
-async def _form(request: Request) -> dict[str, str]:
+def is_plain_form(request: Request) -> bool:
+    """Whether it is a form with no file, of a size that is known to be within the limit."""
+    length = int(request.headers.get("content-length", _MAX_FORM_BYTES + 1))
+    kind = request.headers.get("content-type", "")
+    return kind.startswith("application/x-www-form-urlencoded") and length <= _MAX_FORM_BYTES
+
+
+def fields_of(body: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+
+
+async def _fields(request: Request) -> list[tuple[str, str]]:
     too_large = HTTPException(413, "the form is over the limit of 64 KiB")
-    body = await _read(request, _MAX_FORM_BYTES, too_large)
-    return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+    return fields_of(await _read(request, _MAX_FORM_BYTES, too_large))
+
+
+Fields = Annotated[list[tuple[str, str]], Depends(_fields)]
+
+
+async def _form(fields: Fields) -> dict[str, str]:
+    return dict(fields)
 
 
 async def _read(request: Request, limit_bytes: int, too_large: HTTPException) -> bytes:

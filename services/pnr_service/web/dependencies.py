@@ -1,19 +1,20 @@
 """What every route may ask for: the running service, and the topic that the URL names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request
 
-from pnr_service.errors import BadInputError
+from pnr_service.errors import BadFieldsError
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend, Store
 from pnr_service.runtime import draining
 from pnr_service.runtime.metrics import Metrics
 from pnr_service.storage.headers import change_settings, load_topic
+from pnr_service.storage.presence import SILENCE_SECONDS
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.web.access import Access
@@ -48,15 +49,25 @@ class Service:
         topic = change_settings(transaction, name, changes)
         is_new_folder = topic.settings.has_model_folder and topic.settings.model != before.model
         if is_new_folder and not self.allow_private:
-            raise BadInputError(
+            cause = (
                 "a model's folder is set with `pnr topic set`, "
                 "or on a server that was started with --allow-private"
             )
+            raise BadFieldsError({"model": cause})
         return topic
 
-    def flush(self, name: str) -> list[Summary]:
+    def flush(self, name: str, check: Callable[[Topic], None] = lambda _: None) -> list[Summary]:
         draining.settle(self.backend)
-        return draining.close_open_batches(self.backend, [name], self.metrics)
+        return draining.close_open_batches(self.backend, [name], self.metrics, check)
+
+    def take_in_waiting(self) -> None:
+        """So that, with no worker, a page shows all that a close would publish."""
+        if not self.hub.trouble:
+            draining.settle_if_unattended(self.backend)
+
+    def lacks_worker(self, workers: int) -> bool:
+        """Workers also fall silent in an outage, and then to start another would not help."""
+        return not (workers or self.metrics or self.hub.seconds_since_trouble < SILENCE_SECONDS)
 
 
 async def _service(request: Request) -> Service:

@@ -1,6 +1,7 @@
 """One reader of the summaries, shared by every event stream."""
 
 import asyncio
+import math
 import threading
 import time
 from collections import deque
@@ -21,6 +22,8 @@ from pnr_service.storage.transaction import Transaction
 KEPT_PER_PARTITION = 500
 _POLL_SECONDS = 0.25
 _CHECK_SECONDS = 2.0
+# A server that hangs is named long before a request to it times out.
+_SILENCE_SECONDS = 6.0
 
 
 class Event(NamedTuple):
@@ -50,7 +53,11 @@ class Hub:
         self._floor, self._head = dict(self._live.cursor), dict(self._live.cursor)
         self._recent: dict[int, deque[Event]] = {}
         self._listeners: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
-        self.is_stopped = self.has_outage = False
+        # The id of each topic's latest summary, and under "" that of any topic.
+        self.latest_ids: dict[str, str] = {}
+        self.is_stopped = False
+        self._outage: str | None = None
+        self._awaited, self._answered_at, self._failed_at = "the log", time.monotonic(), -math.inf
         # This blocks.
         self.fitted = self._backlog.fitted
 
@@ -63,17 +70,31 @@ class Hub:
     def listeners(self) -> int:
         return len(self._listeners)
 
+    @property
+    def has_outage(self) -> bool:
+        return self._outage is not None
+
+    @property
+    def trouble(self) -> str | None:
+        """Why no update can come just now, if that is so."""
+        is_silent = time.monotonic() - self._answered_at > _SILENCE_SECONDS
+        return self._outage or (f"{self._awaited} does not answer" if is_silent else None)
+
+    @property
+    def seconds_since_trouble(self) -> float:
+        return 0.0 if self.trouble else time.monotonic() - self._failed_at
+
     def run(self, stop: threading.Event) -> None:
         outage, checked_at = Outage(stop), time.monotonic()
         with self._live:
             while not stop.is_set():
-                with outage.attempt(lambda: setattr(self, "has_outage", True)):
+                with outage.attempt(lambda: setattr(self, "_outage", str(outage.error))):
                     if self.has_outage or time.monotonic() - checked_at > _CHECK_SECONDS:
-                        self._live.ends()
-                        is_current(Transaction(self._store))
+                        self._check_servers()
                         checked_at = time.monotonic()
                     self._keep(self._live.read(_POLL_SECONDS))
-                    self.has_outage = False
+                    self._failed_at = time.monotonic() if self.trouble else self._failed_at
+                    self._outage, self._answered_at = None, time.monotonic()
         with self._backlog_lock:
             self._backlog.close()
 
@@ -114,6 +135,12 @@ class Hub:
             reading = self._backlog.read(1.0)
         return EventRange(_events(reading), reading.end)
 
+    def _check_servers(self) -> None:
+        self._awaited = "the store"
+        is_current(Transaction(self._store))
+        self._awaited = "the log"
+        self._live.ends()
+
     def _keep(self, reading: Reading[Summary]) -> None:
         events = _events(reading)
         with self._lock:
@@ -123,6 +150,7 @@ class Hub:
             for event in events:
                 kept = self._recent.setdefault(event.partition, deque())
                 kept.append(event)
+                self.latest_ids[event.topic] = self.latest_ids[""] = event.id
                 if len(kept) > KEPT_PER_PARTITION:
                     self._floor[event.partition] = kept.popleft().offset + 1
             self._head = reading.end

@@ -1,5 +1,6 @@
 """Templates, which escape all that they are given, and the helpers that they may call."""
 
+import secrets
 import time
 from importlib.metadata import version
 
@@ -12,6 +13,7 @@ from pnr_service.model import wording
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import safe_link
 from pnr_service.model.matching.syntax import literal
+from pnr_service.model.settings import short_duration
 from pnr_service.web import links, marking
 
 
@@ -35,6 +37,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.globals.update(
     version=version("pnr"),
+    random_token=lambda: secrets.token_urlsafe(12),
     topic_link=links.topic_link,
     story_link=links.story_link,
     document_link=links.document_link,
@@ -55,6 +58,8 @@ TEMPLATES.filters.update(
     credit=wording.credit,
     safe_link=safe_link,
     literal=literal,
+    short_duration=short_duration,
+    sentence_case=lambda text: text[:1].upper() + text[1:],
     relative=relative,
     seconds_ahead=seconds_ahead,
     iso=lambda instant: format_instant(wording.seconds_of(instant)),
@@ -63,6 +68,12 @@ TEMPLATES.filters.update(
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
-    has_login = bool(request.app.state.service.access.token)
-    page = TEMPLATES.get_template(template).render(has_login=has_login, **values)
+    service = request.app.state.service
+    page = TEMPLATES.get_template(template).render(
+        has_login=bool(service.access.token),
+        trouble=service.hub.trouble,
+        can_refresh=request.method == "GET",
+        lacks_worker=service.lacks_worker,
+        **values,
+    )
     return HTMLResponse(page, status)

@@ -132,7 +132,7 @@ def test_the_file_sets_up_a_new_topic_but_undoes_no_later_change(embedded):
 def test_flush_and_delete_say_what_became_of_waiting_documents(embedded):
     embedded.run("publish", "-", stdin=lines(article(FIRE)))
     embedded.run("publish", "-", stdin=lines(article(FERRIES, published="2020-03-01")))
-    assert "older than the topic retains" in embedded.run("flush").stderr
+    assert "older than the topic retains" in embedded.run("flush", status=3).stderr
     embedded.run("publish", "-", stdin=lines(article(FERRIES)))
     assert "1 unread document" in embedded.run("topic", "delete", "harbour").stderr
 

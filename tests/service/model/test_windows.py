@@ -60,7 +60,7 @@ def test_windows_tile_time_across_a_change_of_the_clocks(window, zone, change, s
         ({"timezone": "../../etc/passwd"}, "unknown time zone"),
         ({"timezone": "Europe"}, "unknown time zone"),
         ({"query": "x" * 3000}, "2,000 characters"),
-        ({"query": "\ud800"}, "bad setting"),
+        ({"query": "\ud800"}, "query must be valid Unicode"),
         ({"colour": "red"}, "unknown setting 'colour'"),
     ],
 )

@@ -1,8 +1,10 @@
 import html
 import re
-import time
+from contextlib import closing
 
-from pnr_service.web.access import SESSION_COOKIE, Access, proxy_names
+from pnr_service.adapters.backends import open_embedded
+from pnr_service.web.access import Access, proxy_names
+from tests.service.serving import running
 from tests.service.story import FIRE, article, work
 
 TOKEN = "a-long-enough-test-token"
@@ -20,7 +22,7 @@ def test_every_route_but_the_probes_needs_the_token(scratch, serve):
         for path, methods in described.items()
         for method in methods
     ]
-    routes += [("get", path) for path in (*PAGES, "/openapi.json", "/static/live.js")]
+    routes += [("get", path) for path in (*PAGES, "/openapi.json", "/static/page.js")]
     for method, path in [*routes, ("post", "/topics/harbour/delete")]:
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer"}):
             status = api.request(method, path, headers=headers).status_code
@@ -40,12 +42,32 @@ def test_a_browser_logs_in_and_out(serve):
     assert "HttpOnly" in reply.headers["set-cookie"]
     assert TOKEN not in reply.headers["set-cookie"]
     assert api.get("/").status_code == 200
+    assert api.get("/").headers["cache-control"] == "no-store"
+    cookies = {"Cookie": "; ".join(map("=".join, api.cookies.items()))}
+    assert serve(access=access).get("/", headers=cookies).status_code == 200
+    assert serve(access=Access(token="a new token")).get("/", headers=cookies).status_code == 401
     api.post("/logout")
-    assert api.get("/").status_code == 401
+    assert (api.get("/").status_code, len(api.cookies)) == (401, 0)
+    assert api.get("/", headers=cookies).status_code == 401
 
-    now = int(time.time())
-    for cookie in (access.session(now - 1), Access(token="an old token").session(now + 60)):
-        assert api.get("/", headers={"Cookie": f"{SESSION_COOKIE}={cookie}"}).status_code == 401
+
+def test_a_login_ends_by_itself(serve, monkeypatch):
+    monkeypatch.setattr("pnr_service.web.pages.login.SESSION_SECONDS", -1)
+    api = serve(access=Access(token=TOKEN))
+    cookie = api.post("/login", data={"token": TOKEN}).headers["set-cookie"].partition(";")[0]
+    assert api.get("/", headers={"Cookie": cookie}).status_code == 401
+
+
+def test_two_installations_on_one_host_keep_their_own_logins(serve):
+    with closing(open_embedded(None)) as backend, running(backend, Access(token=TOKEN)) as other:
+        api = serve(access=Access(token=TOKEN))
+        other.cookies = api.cookies.jar
+        api.post("/login", data={"token": TOKEN})
+        assert other.get("/").status_code == 401
+        other.post("/login", data={"token": TOKEN})
+        assert (api.get("/").status_code, other.get("/").status_code) == (200, 200)
+        other.post("/logout")
+        assert (api.get("/").status_code, other.get("/").status_code) == (200, 401)
 
 
 def test_an_atom_key_opens_one_feed_and_nothing_else(scratch, serve):

@@ -43,10 +43,9 @@ def test_from_a_feed_to_a_live_update_and_its_explanation(serve, site, page):
     expect(page.get_by_role("heading", level=1)).to_have_text(HEADLINE)
 
 
-def test_events_alone_grow_the_timeline_and_a_return_catches_up(scratch, serve, page):
+def test_the_timeline_grows_and_a_return_catches_up(scratch, serve, page):
     work(scratch, article(FIRE, 1, "a/b"), flush=True)
     url = f"{serve().base_url}/topics/-?topic=a/b"
-    page.add_init_script("window.setInterval = () => {}")
     page.goto(url)
     work(scratch, article(FERRIES, 2, "a/b"), flush=True)
     expect(page.locator(".entry .prose")).to_have_text([FERRIES, FIRE])
@@ -119,7 +118,6 @@ def test_the_keyboard_skips_the_timeline_and_keeps_its_place(scratch, serve, pag
 
     page.get_by_role("link", name="1 rejected").focus()
     work(scratch, article("", 3))
-    page.evaluate("refresh()")
     expect(page.get_by_role("link", name="2 rejected")).to_be_focused()
 
 
@@ -128,7 +126,6 @@ def test_a_deleted_topic_is_not_taken_for_an_outage(scratch, serve, page):
     api = serve()
     page.goto(f"{api.base_url}/topics/harbour")
     api.delete("/api/topics/harbour")
-    page.evaluate("void refresh()")
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
 
 
@@ -139,13 +136,13 @@ def test_strict_and_the_model_are_switched_on_and_off(scratch, serve, page):
     def save(strict, model):
         page.get_by_label("Strict").set_checked(strict)
         page.get_by_label("Model").fill(model)
-        with page.expect_navigation():
-            page.get_by_role("button", name="Save settings").click()
+        page.get_by_role("button", name="Save settings").click()
+        expect(page.locator("[aria-busy]")).to_have_count(0)
         settings = read_topic(scratch.store, "harbour").settings
         return settings.strict, settings.model
 
     assert save(True, "default") == (False, "none")
-    expect(page.get_by_text("strict needs a query")).to_be_visible()
+    expect(page.get_by_text("Needs a query")).to_be_visible()
     page.get_by_label("What interests you").fill("fire")
     assert save(True, "default") == (True, "default")
     expect(page.get_by_label("Strict")).to_be_checked()

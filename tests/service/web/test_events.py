@@ -1,5 +1,4 @@
 import json
-import re
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 
@@ -7,7 +6,7 @@ import msgspec
 
 from pnr_service.ports import Message
 from pnr_service.web import hub
-from tests.service.story import FERRIES, FIRE, NEWS, SCHOOLS, article, summaries, work
+from tests.service.story import FERRIES, FIRE, NEWS, article, summaries, work
 from tests.waiting import eventually
 
 TOPICS = ("harbour", "ferries", "schools", "quay")
@@ -58,14 +57,10 @@ def test_a_stream_resumes_after_any_event_with_no_gap_and_no_repeat(backend, ser
         assert set(ids(events, 12)) == {summary.id for summary in summaries(backend)}
 
 
-def test_a_page_misses_nothing_between_its_render_and_its_stream(scratch, serve):
-    work(scratch, article(FIRE), flush=True)
-    api = serve()
-    cursor = re.search(r"after=([\d.]+)", api.get("/topics/harbour").text)[1]
-    work(scratch, article(FERRIES, 2, "other"), article(SCHOOLS, 2), flush=True)
-    eventually(lambda: f'after={cursor}"' not in api.get("/").text)
-    with listening(api, after=cursor, topic="harbour") as events:
-        assert next(events)[1]["text"] == SCHOOLS
+def test_a_stream_of_one_topic_leaves_the_others_out(scratch, serve):
+    work(scratch, article(FERRIES, 1, "ferries"), article(FIRE), flush=True)
+    with listening(serve(), after="0", topic="harbour") as events:
+        assert next(events)[1]["text"] == FIRE
 
 
 def test_repeats_foreign_records_and_an_id_from_another_log_are_survived(scratch, serve):

@@ -71,7 +71,7 @@ def test_a_refused_form_keeps_what_was_typed_and_changes_nothing(scratch, serve,
     api = serve(allow_private=True)
     refused = api.post("/new", data={"topic": "quay", "url": site.serve("/page", "no feed")})
     assert (refused.status_code, 'value="quay"' in refused.text) == (400, True)
-    assert "cannot add" in found(refused, "[role=alert]")[0]
+    assert "Cannot add" in found(refused, "#url-cause")[0]
     assert list_topics(scratch.store) == []
 
     api.post("/new", data={"topic": "quay", "window": "1d"})

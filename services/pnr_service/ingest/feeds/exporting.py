@@ -5,8 +5,9 @@ from collections import defaultdict
 import msgspec
 
 from pnr_service.errors import BadInputError
-from pnr_service.ingest.feeds.subscriptions import FeedOptions, wanted_feed
+from pnr_service.ingest.feeds.subscriptions import FeedOptions, stored_as, wanted_feed
 from pnr_service.model.secret_urls import HIDDEN, hide_credentials
+from pnr_service.model.settings import short_duration
 from pnr_service.ports import Store
 from pnr_service.storage import feeds
 from pnr_service.storage.feeds import FEEDS
@@ -37,7 +38,7 @@ def export_feeds(store: Store, *, with_secrets: bool) -> dict[str, list[Exported
                 full_text=subscription.full_text,
                 backfill=subscription.backfill,
                 allow_private=feed.allow_private,
-                every=_duration(feed.interval_seconds),
+                every=short_duration(feed.interval_seconds),
             )
             by_topic[subscription.topic].append(exported)
     return dict(by_topic)
@@ -51,7 +52,7 @@ def import_feeds(transaction: Transaction, topic: str, given: object) -> list[st
         raise BadInputError(f"feeds: {error}") from None
     left_out = []
     for one in listed:
-        urls = _stored_as(transaction.store, topic, one.url) if HIDDEN in one.url else [one.url]
+        urls = stored_as(transaction.store, topic, one.url) if HIDDEN in one.url else [one.url]
         if len(urls) == 1:
             options = FeedOptions(**{name: getattr(one, name) for name in FeedOptions._fields})
             wanted = wanted_feed(topic, urls[0], options, one.title)
@@ -59,19 +60,3 @@ def import_feeds(transaction: Transaction, topic: str, given: object) -> list[st
         else:
             left_out.append(one.url)
     return left_out
-
-
-def _stored_as(store: Store, topic: str, shown: str) -> list[str]:
-    return [
-        feed.url
-        for feed in FEEDS.all(store)
-        if any(each.topic == topic for each in feed.subscriptions)
-        and hide_credentials(feed.url) == shown
-    ]
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("d", 86_400), ("h", 3600), ("m", 60)):
-        if seconds % length == 0:
-            return f"{seconds // length:.0f}{unit}"
-    return f"{seconds:.10g}s"

@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -51,11 +51,14 @@ class Poller:
 
     def poll_all(self, topics: frozenset[str] = frozenset()) -> Iterator[PollResult]:
         """One pass over all feeds, or those of some topics, due or not. Retry-After holds."""
-        chosen = {
-            feed.id: feed
+        return self.poll_now(
+            feed
             for feed in FEEDS.all(self._store)
             if not topics or any(each.topic in topics for each in feed.subscriptions)
-        }
+        )
+
+    def poll_now(self, feeds: Iterable[Feed]) -> Iterator[PollResult]:
+        chosen = {feed.id: feed for feed in feeds}
         # A feed that another poller has read since this pass began is not read again.
         job = self._job(lambda feed: feed.last_attempt == chosen[feed.id].last_attempt)
         return job.once({name: _host(feed) for name, feed in chosen.items()})

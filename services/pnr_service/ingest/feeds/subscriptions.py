@@ -2,12 +2,13 @@
 
 import dataclasses
 import re
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pnr_service.errors import BadInputError, NotFoundError
+from pnr_service.errors import BadInputError, Causes, NotFoundError
 from pnr_service.ingest.feeds.fetching import fetch_feed
 from pnr_service.ingest.files.syndication import MAX_TITLE_CHARACTERS
 from pnr_service.model.documents import check_topic_name
@@ -18,7 +19,7 @@ from pnr_service.net.client import FetchError, WebClient, check_url
 from pnr_service.ports import Store
 from pnr_service.storage import feeds
 from pnr_service.storage.feeds import FEEDS, Feed, FeedStatus, Subscription
-from pnr_service.storage.headers import configure
+from pnr_service.storage.headers import change_settings
 from pnr_service.storage.transaction import Transaction, transact
 
 # Someone is waiting for the answer.
@@ -31,21 +32,37 @@ class UnusableFeedError(BadInputError):
 
 
 class FeedOptions(NamedTuple):
+    """None leaves an option of a known feed as it is. An empty `match` clears it."""
+
     match: str | None = None
-    full_text: bool = False
+    full_text: bool | None = None
     backfill: bool = False
     allow_private: bool = False
-    # A duration such as "15m". None keeps a known feed's interval.
+    # A duration such as "15m".
     every: str | None = None
 
     def checked(self) -> "FeedOptions":
-        match = " ".join((self.match or "").encode(errors="replace").decode().split()) or None
-        if match:
-            parse(match)
-        longest_seconds = _LONGEST_INTERVAL_DAYS * DAY_SECONDS
-        if self.every and not 1 <= duration_seconds(self.every) <= longest_seconds:
-            raise BadInputError(f"every must be between 1s and {_LONGEST_INTERVAL_DAYS}d")
+        match = self.match and " ".join(self.match.encode(errors="replace").decode().split())
+        causes, longest_seconds = Causes(), _LONGEST_INTERVAL_DAYS * DAY_SECONDS
+        with causes.of("match"):
+            if match:
+                parse(match)
+        with causes.of("every"):
+            if self.every and not 1 <= duration_seconds(self.every) <= longest_seconds:
+                raise BadInputError(f"must be between 1s and {_LONGEST_INTERVAL_DAYS}d")
+        causes.raise_any()
         return self._replace(match=match)
+
+
+class Prepared(NamedTuple):
+    """A feed that is fit to be stored, with its one subscription."""
+
+    feed: Feed
+    keep_interval: bool
+    entries: int | None = None
+
+    def subscribe(self, transaction: Transaction) -> Feed:
+        return feeds.subscribe(transaction, self.feed, keep_interval=self.keep_interval)
 
 
 class Added(NamedTuple):
@@ -65,27 +82,58 @@ def add_feed(
     title: str | None = None,
     client: WebClient | None = None,
 ) -> Added:
-    """Subscribe a topic, creating it if need be. Adding again changes the options.
+    """Subscribe a topic, creating it if need be. Adding again changes the options that are given.
 
     `check` fetches the feed first, and raises `UnusableFeedError` if it cannot work as it is
     given. A server that is merely down only earns a warning.
     """
-    options = options or FeedOptions()
-    feed = wanted_feed(topic, url, options, title)
-    known = FEEDS.read(store, feed.id)
-    entries = warning = None
+    prepared = prepare_feed(store, topic, url, options, check=check, title=title, client=client)
+
+    def decide(transaction: Transaction) -> Feed:
+        change_settings(transaction, topic, {})
+        return prepared.subscribe(transaction)
+
+    stored = feeds.status_of(transact(store, decide))
+    return Added(stored, prepared.entries, prepared.feed.last_error)
+
+
+def prepare_feed(
+    store: Store,
+    topic: str,
+    url: str,
+    options: FeedOptions | None = None,
+    *,
+    check: bool = True,
+    title: str | None = None,
+    client: WebClient | None = None,
+) -> Prepared:
+    """All of `add_feed` that stores nothing. A topic's own feed may be named as it is shown."""
+    options, topic, url = options or FeedOptions(), check_topic_name(topic), url.strip()
+    if HIDDEN in url and len(whole := stored_as(store, topic, url)) == 1:
+        [url] = whole
+    known = FEEDS.read(store, feeds.feed_id(_feed_url(url)))
+    if own := known and feeds.subscription_of(known, topic):
+        options = options._replace(
+            match=own.match if options.match is None else options.match,
+            full_text=own.full_text if options.full_text is None else options.full_text,
+        )
+    feed, entries = wanted_feed(topic, url, options, title), None
     # One fetch serves all of a feed's topics, so a working feed needs no second check.
     if check and not (known and known.last_success and not known.failures):
         client = client or WebClient(deadline_seconds=CHECK_SECONDS)
         if options.allow_private or (known and known.allow_private):
             client = dataclasses.replace(client, allow_private=True)
-        feed, entries, warning = _check(feed, client)
-    configure(store, feed.subscriptions[0].topic, {})
-    stored = transact(
-        store,
-        lambda transaction: feeds.subscribe(transaction, feed, keep_interval=not options.every),
-    )
-    return Added(feeds.status_of(stored), entries, warning)
+        feed, entries = _check(feed, client)
+    return Prepared(feed, not options.every, entries)
+
+
+def stored_as(store: Store, topic: str, shown: str) -> list[str]:
+    """The whole URLs of the topic's feeds that are shown like this."""
+    return [
+        feed.url
+        for feed in FEEDS.all(store)
+        if feeds.subscription_of(feed, topic) and hide_credentials(feed.url) == shown
+    ]
 
 
 def wanted_feed(topic: str, url: str, options: FeedOptions, title: str | None = None) -> Feed:
@@ -94,7 +142,10 @@ def wanted_feed(topic: str, url: str, options: FeedOptions, title: str | None = 
     if HIDDEN in url:
         raise BadInputError(f"{HIDDEN} stands for a secret that was left out; give the whole URL")
     subscription = Subscription(
-        topic=topic, match=options.match, full_text=options.full_text, backfill=options.backfill
+        topic=topic,
+        match=options.match or None,
+        full_text=bool(options.full_text),
+        backfill=options.backfill,
     )
     feed = Feed(
         url=url,
@@ -129,19 +180,19 @@ def _feed_url(url: str) -> str:
     return check_url(re.sub(r"(?i)^feed://", "http://", url))
 
 
-def _check(feed: Feed, client: WebClient) -> tuple[Feed, int | None, str | None]:
+def _check(feed: Feed, client: WebClient) -> tuple[Feed, int | None]:
     try:
         fetched = fetch_feed(client, feed)
     except FetchError as error:
         if error.lasting:
             shown = hide_credentials(feed.url)
             raise UnusableFeedError(f"cannot add {shown}: {error}") from None
-        return feed, None, str(error)
+        return replace(feed, failing_since=time.time(), last_error=str(error)), None
     assert fetched.feed, "only a conditional request can find a feed unchanged"
     location = fetched.location if fetched.location != feed.url else None
     title, is_direct = fetched.feed.title or None, not fetched.is_advertised
     feed = replace(feed, title=title, location=location, is_direct=is_direct)
-    return feed, len(fetched.feed.entries), None
+    return feed, len(fetched.feed.entries)
 
 
 def _find(stored: Sequence[Feed], name: str, topic: str | None) -> Feed:

@@ -45,7 +45,8 @@ class Totals(NamedTuple):
     workers: int
     feeds: int
     failing_feeds: int
-    lag: int
+    # Unknown while the log does not answer.
+    lag: int | None
     rejections: int
     troubled: int
 
@@ -66,11 +67,14 @@ class Overview(NamedTuple):
     cards: list[Card]
 
 
-def overview(backend: Backend, now: float, words: str, troubled_only: bool, page: int) -> Overview:
+def overview(
+    backend: Backend, now: float, words: str, troubled_only: bool, page: int, log_answers: bool
+) -> Overview:
     """Sorts and searches the bare headers. Only the topics that are shown get a full status."""
     store = backend.store
     topics, feeds, workers = list_topics(store), list_feeds(store), live_workers(store, now)
-    lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
+    spans = backend.log.spans(watched_streams(backend, workers)) if log_answers else {}
+    lag = positions.lag(store, spans)
     trouble = _trouble(store, feeds)
     troubled = list(filter(trouble.concerns, topics))
     totals = Totals(
@@ -78,7 +82,7 @@ def overview(backend: Backend, now: float, words: str, troubled_only: bool, page
         workers=len(workers),
         feeds=len(feeds),
         failing_feeds=sum(feed.failing_since is not None for feed in feeds),
-        lag=sum(lag.values()),
+        lag=sum(lag.values()) if log_answers else None,
         rejections=sum(trouble.rejections.values()),
         troubled=len(troubled),
     )

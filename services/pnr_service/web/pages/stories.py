@@ -17,7 +17,6 @@ from pnr_service.topics.stories import listing
 from pnr_service.topics.stories.today import Card, Today, stories_of_today
 from pnr_service.web.bodies import Form
 from pnr_service.web.dependencies import TheService, TopicName
-from pnr_service.web.events import format_cursor
 from pnr_service.web.links import story_link, topic_link
 from pnr_service.web.pages.coverage import Bar, coverage
 from pnr_service.web.rendering import render
@@ -60,8 +59,7 @@ def front(store: Store, page: int = 1) -> Front:
 @router.get("/stories")
 async def all_stories_page(request: Request, service: TheService, page: Page = 1) -> Response:
     def show() -> Response:
-        cursor = format_cursor(service.hub.head)
-        return render(request, "stories/all.html", cursor=cursor, front=front(service.store, page))
+        return render(request, "stories/all.html", front=front(service.store, page))
 
     return await to_thread.run_sync(show, limiter=service.ranking_turn)
 
@@ -73,8 +71,8 @@ async def stories_page(
     """Today's, or with `page` a list of all."""
 
     def today() -> Response:
-        cursor, section = format_cursor(service.hub.head), _section(service.store, name)
-        return render(request, "stories/today.html", cursor=cursor, section=section)
+        section = _section(service.store, name)
+        return render(request, "stories/today.html", section=section)
 
     def listed(page: int) -> Response:
         topic, end = require_topic(Transaction(service.store), name), page * _LISTED_PER_PAGE
@@ -99,7 +97,6 @@ async def story_page(
     all_articles: bool = False,
 ) -> Response:
     def show() -> Response:
-        cursor = format_cursor(service.hub.head)
         story = listing.show_story(service.store, name, story_id, document)
         if story.id != story_id:
             return RedirectResponse(story_link(name, story.id, document=document), 303)
@@ -108,7 +105,6 @@ async def story_page(
         return render(
             request,
             "stories/story.html",
-            cursor=cursor,
             topic=topic,
             story=story,
             document=document,

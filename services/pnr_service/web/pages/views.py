@@ -11,8 +11,10 @@ from starlette.responses import Response
 
 from pnr_service.errors import BadInputError
 from pnr_service.model.messages import Summary
+from pnr_service.ports import StreamFilter
 from pnr_service.runtime.rejected import list_rejections
 from pnr_service.search.finding import place_of_batch
+from pnr_service.storage import positions
 from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.presence import live_workers
@@ -25,9 +27,8 @@ from pnr_service.topics.catch_up import summarise_missed
 from pnr_service.topics.key_paragraphs import source_article
 from pnr_service.topics.outlets import articles_by_outlet
 from pnr_service.topics.preview import preview_open_batch
-from pnr_service.topics.status import subscriptions_by_topic, topic_status
+from pnr_service.topics.status import placed, subscriptions_by_topic, topic_status
 from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
-from pnr_service.web.events import format_cursor
 from pnr_service.web.marking import Marker
 from pnr_service.web.pages import charts
 from pnr_service.web.pages.overview import overview
@@ -51,12 +52,9 @@ def front_page(
     attention: bool = False,
     page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
-    cursor = _cursor(service)
-    view = overview(service.backend, time.time(), q, attention, page)
+    view = overview(service.backend, time.time(), q, attention, page, not service.hub.trouble)
     stories = None if q or attention or page > 1 else front(service.store)
-    return render(
-        request, "overview.html", view=view, front=stories, q=q, attention=attention, cursor=cursor
-    )
+    return render(request, "overview.html", view=view, front=stories, q=q, attention=attention)
 
 
 @router.get("/topics/{topic}")
@@ -70,21 +68,21 @@ def topic_page(
     if q.strip():
         place = None if before is None else place_of_batch(service.backend, name, before)
         return search_page(request, service, q, name, None if before is None else "update", place)
-    cursor, store = _cursor(service), service.store
+    store = service.store
     topic = header(service, name)
     [batches] = history.recent_batches(store, [topic], _CHART_BATCHES)
-    feeds = list_feeds(store, name)
+    feeds, workers = list_feeds(store, name), len(live_workers(store, time.time()))
     page = history.summary_page(store, name, before=before)
     return render(
         request,
         "topic.html",
-        cursor=cursor,
         topic=topic,
         state=topic_status(topic, {}, rejection_counts(store), subscriptions_by_topic(feeds)),
         page=page,
         before=before,
         activity=charts.activity(batches),
-        workers=len(live_workers(store, time.time())),
+        workers=workers,
+        waiting=0 if workers else _waiting(service, topic),
         feeds=feeds,
         webhook=WEBHOOKS.read(store, name),
         atom_key=service.access.atom_key(name),
@@ -94,6 +92,7 @@ def topic_page(
 @router.get("/topics/{topic}/preview")
 async def preview_page(request: Request, service: TheService, name: TopicName) -> Response:
     def page() -> Response:
+        service.take_in_waiting()
         topic = header(service, name)
         summary = _preview(service, name, topic.version)
         return render(request, "preview.html", topic=topic, summary=summary)
@@ -106,6 +105,7 @@ async def catch_up_page(
     request: Request, service: TheService, name: TopicName, since: str = "", after_batch: int = 0
 ) -> Response:
     def page() -> Response:
+        service.take_in_waiting()
         topic = header(service, name)
         show = partial(render, request, "catch_up.html", topic=topic, since=since)
         try:
@@ -172,13 +172,18 @@ def header(service: Service, name: str) -> Topic:
     return require_topic(Transaction(service.store), name)
 
 
+def _waiting(service: Service, topic: Topic) -> int:
+    """The unread documents of the topic's partition, which a preview would take in."""
+    if service.hub.trouble:
+        return 0
+    log = service.backend.log
+    lag = positions.lag(service.store, log.spans(StreamFilter(log.streams.documents)))
+    partition = placed(log, topic, lag).partition
+    return lag.get(partition, 0) if partition else 0
+
+
 @lru_cache(maxsize=64)
 def _preview(service: Service, name: str, version: bytes) -> Summary | None:
     """Every open page asks after each change of the topic. One ranking serves them all."""
     found = preview_open_batch(service.store, name)
     return found.summary if found else None
-
-
-def _cursor(service: Service) -> str:
-    """Taken before the store is read: a summary that the page lacks is then sure to follow it."""
-    return format_cursor(service.hub.head)

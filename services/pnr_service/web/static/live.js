@@ -1,136 +1,129 @@
-// Keeps a page fresh. The server renders everything; this only fetches it again and swaps parts.
-"use strict";
+// Keeps the `data-live` parts of a page fresh, and says whether they are.
+import { banner, byId, fetchPage, fill, isUnsaved, Refusal, swap } from "./swapping.js";
+import { growTimeline, noteAbsence, showMissed } from "./timeline.js";
 
+const PULSE_MILLISECONDS = 1000;
+const PULSE_PATIENCE_MILLISECONDS = 4000;
 const REFRESH_MILLISECONDS = 5000;
-const LEAST_PAUSE_MILLISECONDS = 500;
-const eventsUrl = new URL(document.currentScript.dataset.events, location.href);
-const byId = (id) => document.getElementById(id);
-const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+const SLOW_MILLISECONDS = 8000;
 
-async function fetchPage(url) {
-  const reply = await fetch(url, { headers: { Accept: "text/html" } });
-  // The login has ended or the topic is gone, which the server's own page explains.
-  if (url === location.href && [401, 404].includes(reply.status)) location.reload();
-  if (!reply.ok) throw new Error(`status ${reply.status}`);
-  return new DOMParser().parseFromString(await reply.text(), "text/html");
-}
+const { pulse: pulseUrl, life } = document.body.dataset;
+const isWaitingForServer = document.querySelector("[data-retry]") !== null;
 
-async function fillFrom(url, target) {
-  swap(target, (await fetchPage(url)).querySelector("[data-fragment]"));
-}
-
-// Keyboard focus stays on the same link or button, and text that is selected is left alone.
-function swap(region, fresh) {
-  const selection = getSelection();
-  if (region.innerHTML === fresh.innerHTML) return;
-  if (!selection.isCollapsed && region.contains(selection.anchorNode)) return;
-  const focused = region.contains(document.activeElement) ? document.activeElement : null;
-  region.replaceChildren(...fresh.childNodes);
-  if (!focused) return;
-  const alike = [...region.querySelectorAll("a, button")].filter((one) => one.href === focused.href);
-  // A link's text may hold a count that has just changed.
-  const same = alike.find((one) => one.textContent === focused.textContent) ?? alike[0];
-  same?.focus({ preventScroll: true });
-}
-
-function growTimeline(timeline, fresh) {
-  const entries = [...fresh.querySelectorAll(".entry")];
-  const added = entries.filter((entry) => !byId(entry.id));
-  if (!added.length) return;
-  // With no entry in common there may be a gap, so start again from the latest page.
-  if (added.length === entries.length) {
-    timeline.replaceChildren();
-    const pager = fresh.ownerDocument.querySelector(".pager");
-    document.querySelector(".pager")?.remove();
-    if (pager) timeline.after(pager);
-  }
-  for (const entry of added) entry.classList.add("arrived");
-  timeline.prepend(...added);
-  timeline.dataset.batch = fresh.dataset.batch;
-  rememberVisit();
-}
-
-let previewed;
-async function refreshPreview() {
-  const link = byId("preview-link");
-  if (!link) byId("preview")?.replaceChildren();
-  else if (link.dataset.version !== previewed) await fillFrom(link.href, byId("preview"));
-  previewed = link?.dataset.version;
-}
-
+let pulse; // The last answer. Null if none came, and undefined until one is asked for.
+let failure = null; // Why the last refresh failed.
+let dueSince = Infinity; // Since when the page has needed a refresh.
+let refreshedAt = performance.now();
 let isRefreshing = false;
-let isStale = false;
-async function refresh() {
-  isStale = true;
-  if (isRefreshing) return;
-  isRefreshing = true;
-  while (isStale && !document.hidden) {
-    isStale = false;
-    try {
-      const page = await fetchPage(location.href);
-      for (const region of document.querySelectorAll("[data-live]")) {
-        swap(region, page.getElementById(region.id));
-      }
-      const timeline = document.querySelector("[data-grows]");
-      if (timeline) growTimeline(timeline, page.getElementById(timeline.id));
-      showConnection(true);
-      await refreshPreview();
-    } catch {
-      showConnection(false);
-    }
-    await pause(LEAST_PAUSE_MILLISECONDS);
+
+export function keepLive() {
+  const isLive = pulseUrl && (isWaitingForServer || document.querySelector("[data-live]"));
+  // A browser may keep a page for Back, whatever its headers say.
+  addEventListener("pageshow", async (event) => {
+    if (!event.persisted) return;
+    if (isLive) resume();
+    if ((await fetch("/pulse")).status === 401) location.reload();
+  });
+  if (!isLive) return;
+  document.addEventListener("visibilitychange", resume);
+  addEventListener("pagereplaced", () => {
+    refreshSoon();
+    fillPanels();
+  });
+  // Back may also bring a page from the cache.
+  if (document.hidden || performance.getEntriesByType("navigation")[0]?.type === "back_forward") resume();
+  else fillPanels();
+  beat();
+}
+
+function resume() {
+  pulse = undefined;
+  dueSince = performance.now();
+  noteAbsence();
+  showState();
+  if (!document.hidden) refresh();
+}
+
+function refreshSoon() {
+  dueSince = Math.min(dueSince, performance.now());
+}
+
+async function beat() {
+  if (!document.hidden) {
+    const before = pulse;
+    pulse = await takePulse();
+    const hasChanged = before !== undefined && JSON.stringify(pulse) !== JSON.stringify(before);
+    if (hasChanged || performance.now() - refreshedAt > REFRESH_MILLISECONDS) refreshSoon();
+    if (!pulse) noteAbsence();
+    else if (dueSince < Infinity) refresh();
+    showState();
   }
-  isRefreshing = false;
+  setTimeout(beat, PULSE_MILLISECONDS);
 }
 
-function showConnection(isLive) {
-  const label = isLive ? "Live" : "Offline";
-  if (byId("connection").textContent !== label) byId("connection").textContent = label;
-  byId("connection").classList.toggle("lost", !isLive);
+async function takePulse() {
+  try {
+    const reply = await fetch(pulseUrl, { cache: "no-store", signal: AbortSignal.timeout(PULSE_PATIENCE_MILLISECONDS) });
+    // The refresh that follows deals with a login that has ended.
+    return reply.ok ? await reply.json() : reply.status === 401 ? {} : null;
+  } catch {
+    return null;
+  }
 }
 
-// Browsers allow six connections to a server, so a hidden tab gives its stream up.
-let stream;
-function listen() {
-  stream?.close();
-  if (document.hidden) return;
-  stream = new EventSource(eventsUrl);
-  stream.onopen = () => showConnection(true);
-  stream.onerror = () => showConnection(false);
-  stream.onmessage = (event) => {
-    eventsUrl.searchParams.set("after", event.lastEventId);
-    refresh();
-  };
+let awaitedSince = Infinity; // Since when the refresh that is under way has been due.
+
+async function refresh() {
+  if (isRefreshing) return;
+  [isRefreshing, awaitedSince, dueSince] = [true, dueSince, Infinity];
+  const content = byId("main").firstElementChild;
+  try {
+    const page = await fetchPage(location.href);
+    if (isWaitingForServer || page.body.dataset.life !== life) throw new Refusal(410, "This topic was deleted and begun again.");
+    failure = null;
+    // Unless a form has brought a newer page meanwhile.
+    if (content.isConnected) update(page);
+  } catch (error) {
+    failure = error.status === 401 ? "Your login has ended." : error.status ? error.message : "The page does not load.";
+    noteAbsence();
+    // The server's own page explains these, unless going there would lose what was typed.
+    const isTyping = [...document.querySelectorAll("form[method=post]")].some((form) => form.ariaBusy || isUnsaved(form));
+    if ([401, 404, 410].includes(error.status) && !isTyping && !document.querySelector("dialog")) location.reload();
+  }
+  [isRefreshing, awaitedSince, refreshedAt] = [false, Infinity, performance.now()];
+  showState();
 }
 
-const missed = byId("missed");
-const visitKey = `pnr:last-batch:${missed?.dataset.topic}`;
-
-function rememberVisit() {
-  if (missed && !document.hidden) localStorage.setItem(visitKey, byId("timeline").dataset.batch);
+function update(page) {
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(region.id);
+    if (fresh) swap(region, fresh);
+  }
+  growTimeline(page);
+  fillPanels();
 }
 
-// One missed update is simply the top of the timeline.
-async function showMissed() {
-  const lastRead = localStorage.getItem(visitKey);
-  rememberVisit();
-  if (!missed || lastRead === null || byId("timeline").dataset.batch - lastRead < 2) return;
-  const url = new URL(missed.dataset.source, location.href);
-  url.searchParams.set("after_batch", lastRead);
-  await fillFrom(url, missed.querySelector("[data-fragment]"));
-  missed.hidden = false;
+function fillPanels() {
+  showMissed();
+  const [link, preview] = [byId("preview-link"), byId("preview")];
+  if (link) fill(preview, link.href, link.dataset.version);
+  else if (preview && swap(preview, document.createElement("div"))) delete preview.dataset.version;
 }
 
-document.addEventListener("visibilitychange", () => {
-  listen();
-  rememberVisit();
-  refresh();
-});
-setInterval(() => {
-  // A browser does not retry a stream that was refused.
-  if (stream?.readyState === EventSource.CLOSED) listen();
-  refresh();
-}, REFRESH_MILLISECONDS);
-listen();
-refreshPreview();
-showMissed();
+function state() {
+  if (document.hidden || pulse === undefined) return ["Connecting", null];
+  if (pulse === null) return ["Offline", "The server does not answer. What you see may be out of date."];
+  if (pulse.trouble) return ["Not updating", `No update can come just now: ${pulse.trouble}.`];
+  if (failure) return ["Not updating", `${failure} What you see may be out of date.`];
+  if (performance.now() - awaitedSince > SLOW_MILLISECONDS) return ["Not updating", "The page is slow to load."];
+  return ["Live", null];
+}
+
+function showState() {
+  const [label, cause] = state();
+  const [connection, notice] = [byId("connection"), byId("notice")];
+  if (connection.textContent !== label) connection.textContent = label;
+  connection.className = `connection ${label === "Live" ? "live" : cause ? "lost" : ""}`;
+  if (isWaitingForServer || label === "Connecting" || notice.textContent.trim() === (cause ?? "")) return;
+  notice.replaceChildren(...(cause ? [banner("bad", cause)] : []));
+}
