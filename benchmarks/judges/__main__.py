@@ -2,7 +2,7 @@
 
     python -m benchmarks.judges DATA LABELS [--into FOLDER] [--without TOPIC] [--only STEP ...]
 
-docs/development.md describes DATA and LABELS. Each step uses the weights of those before it.
+docs/ranking.md describes DATA and LABELS. Each step uses the weights of those before it.
 """
 
 import argparse

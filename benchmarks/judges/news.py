@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.reporting import read_lines
 from pnr_engine import Article, analyse
 from pnr_service.ingest.files.reading import read_files
+from pnr_service.model.messages import Rejection
 
 INVENTED = Path(__file__).with_name("invented.txt")
 _LETTERS = {"j": "junk", "l": "leans", "m": "minor", "g": "good"}
@@ -42,7 +43,9 @@ class News:
         found = [line for path in paths for line in read_lines(path)]
         entries = json.loads((self.data / "feeds" / "entries.json").read_text(encoding="utf-8"))
         for name in entries:
-            for read in read_files([str(self.data / "feeds" / name)], "feeds", encoding="utf-8"):
+            for read in read_files([str(self.data / "feeds" / name)], "feeds"):
+                if isinstance(read, Rejection):
+                    continue
                 one = read.document
                 found.append(
                     {"topic": "feeds", "id": one.id, "title": one.title, "text": one.text}

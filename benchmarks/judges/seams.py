@@ -61,7 +61,7 @@ def seam_examples(news):
             yield from _examples(sentences, index, max(start, 0))
             for later in range(index + 1, min(index + 3, len(sentences))):
                 yield from _examples(sentences, later, 0)
-    # Text that has its line breaks has no seams.
+    # Text that has its line breaks has no seams, and is weighed here as if it had lost them.
     clean = [one for (topic, _), one in news.articles.items() if topic == "articles"]
     for article in clean + [article for article, _ in invented_items()]:
         if not article.analysis.title_only:

@@ -42,6 +42,27 @@ def test_what_most_articles_lead_with_comes_first():
     assert "chosen first, as the main event" in {one.reason for one in update.candidates}
 
 
+def test_a_forecast_of_a_day_that_is_over_does_not_lead():
+    forecasts = [
+        "Governor Ilse Varga is expected to resign as governor of Selden on Thursday, aides said.",
+        "Governor Ilse Varga of Selden will resign tonight after a week of marches, aides said.",
+        "Selden's governor, Ilse Varga, is likely to resign on Thursday after a week of marches.",
+    ]
+    outcomes = [
+        "Governor Ilse Varga refused on Thursday to leave office.",
+        "Ilse Varga told marchers on Thursday that she is staying.",
+    ]
+    assert summarize(forecasts).sentences[0].text in forecasts
+    assert summarize(forecasts + outcomes).sentences[0].text in outcomes
+
+
+def test_the_lines_of_a_list_do_not_run_together():
+    items = ["The swing bridge is shut until Friday", "Ferries are cancelled until the weekend"]
+    closing = "Three schools will stay closed all week."
+    update = summarize([DAM + "".join(f"\n- {item}" for item in (*items, closing))])
+    assert update.text in [f"{DAM} {closing} {item}" for item in items]
+
+
 def test_the_budget_is_not_filled_with_colour():
     colour = [
         "It is hard to imagine a sadder sight.",

@@ -46,10 +46,24 @@ def test_what_is_cleaned_off_lends_no_rank():
         "Harbour Trust, via AP DUNMERE -- ",
         "(Tom Brandt/Coast Wire via Getty) ",
         "Photograph: Tom Brandt/CoastWire ",
+        "(Update 6 p.m. Monday) ",
+        "March 2, 2026 | By Tom Brandt, CWN ",
     ],
 )
 def test_a_stamp_or_credit_before_the_lead_is_trimmed(front):
     assert summarize([front + REPORT[0]]).text == REPORT[0]
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "Director Ana Reyes's film The Long Weir won the top prize at the Selden festival.",
+        "Five years after floods wrecked New Dunmere, its mayor said the work was half done.",
+    ],
+)
+def test_a_lead_is_not_cut_at_a_name_where_the_text_has_kept_its_title_or_lines(lead):
+    assert update(("News from the valley", lead)).text == lead
+    assert update(("", f"{lead}\n\n{REPORT[0]}")).text.startswith(lead)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +78,17 @@ def test_a_stamp_or_credit_before_the_lead_is_trimmed(front):
 def test_the_headline_stands_in_for_a_body_that_says_nothing(body):
     found = update(("Council closes Dunmere swing bridge | Selden Courier", body))
     assert found.text == "Council closes Dunmere swing bridge"
+
+
+def test_a_post_that_is_no_report_gives_its_headline_only_on_a_day_without_news():
+    title = "How we rebuilt our maps and tickets"
+    body = " ".join(
+        f"We {verb} you will love what we have done with {part}, and we can't wait to show you."
+        for verb in ("think", "hope", "believe", "know")
+        for part in ("our maps", "your tickets", "our alerts", "your trips")
+    )
+    assert update((title, body)).text == title
+    assert update((title, body), ("", REPORT[0])).text == REPORT[0]
 
 
 def test_a_headline_is_not_printed_beside_its_lead():

@@ -60,7 +60,7 @@ def trim_openings(analyses: Sequence[Analysis], language: str) -> tuple[Analysis
     start = 0
     for one in analyses:
         if one.sentences and not one.title_only:
-            trimmed[start] = trim(one.sentences, 0, language, one.title)
+            trimmed[start] = trim(one, 0, language)
             changed[start] = trimmed[start].text
             changed |= enumerate(map(without_dateline, one.sentences[1:3]), start + 1)
         start += len(one.sentences)

@@ -40,7 +40,8 @@ _OPENINGS = (
     r"(?:BREAKING(?: NEWS)?|Breaking(?=:)|UPDATED?(?: \d+)?|Updated?(?=:)|EXCLUSIVE|URGENT|LIVE"
     r"|JUST IN|NEW(?=:)) ?[:-] ?",
     rf"(?:Updated?:? )?{_CLOCK} ?(?:[ap]\.?m\.?)?(?: {_ZONE})?(?::| -) (?=[A-Z])",
-    rf"[(\[]Updated?:? {_CLOCK}[^()\[\]]{{0,60}}[)\]] ",
+    r"[(\[]Updated?:? \d[^()\[\]]{0,60}[)\]] ",
+    rf"{_DATE} \| (?:By (?:{_NAME},? |and |the ){{1,9}}?{_CAPITALS} (?=[A-Z\"“]))?",
     rf"(?:Page )?(?:[Ll]ast )?(?:[Uu]pdated|[Mm]odified|Published|Posted):? (?:at |on )?"
     rf"(?:{_DATE}|{_TIME}) (?=[A-Z][a-z ])",
     rf"By {_NAME} {_NAME}(?: and {_NAME} {_NAME})?(?:,(?: {_NAME}){{1,4}})? (?:\||{_DASH}) ",

@@ -17,7 +17,7 @@ from pnr_engine.results import Floats
 from pnr_engine.text import Analysis
 from pnr_engine.text.terms import Indices
 
-_OPENING_SENTENCES, _THREAD_SENTENCES = 12, 50
+_OPENING_SENTENCES = 12
 _THREAD_SHARE = 0.45
 
 
@@ -57,7 +57,6 @@ def surroundings(alone: Floats, lengths: Indices) -> Columns:
         means: Floats = total / (start + stop + 1)
         return means
 
-    own, rest = logistic(alone), mean(0, _THREAD_SENTENCES)
     near, far = (mean(3, 0), mean(0, 3)), (mean(12, 0), mean(0, 12))
     return {
         "alone": alone,
@@ -66,8 +65,6 @@ def surroundings(alone: Floats, lengths: Indices) -> Columns:
         # What stands around a lead says little of it.
         "just_before": near[0] * (position > 3),
         "just_after": near[1] * (position > 3),
-        # A thread runs to the end, so a doubtful sentence with only furniture below has begun it.
-        "opens_thread": np.sqrt(own) * rest * (position > 2),
         "well_before": far[0] * (position > 3),
     }
 

@@ -18,12 +18,13 @@ FEATURES = (
     *("before_small", "next_small", "next_plain_capital", "verb_follows", "verb_next"),
     *("verb_precedes", "left_articles", "left_commas", "left_title_case", "left_words"),
     *("right_short", "small_elsewhere", "capital_elsewhere", "pair_elsewhere", "echoes", "first"),
-    *("doubled", "byline"),
+    *("doubled", "byline", "no_verb_follows", "name_then_link", "first_of_brief"),
 )
 UNKNOWN = (0.0, 0.0, 0.0)
 # No sentence ends on a word with lower odds than these, such as "of" or "President".
 _LEAST_ENDING = -2.5
 _LEAST_WORDS_BEFORE, _LEAST_WORDS_AFTER = 3, 4
+_BRIEF_CHARACTERS = 400
 _CAPITAL = re.compile(r""" (?=["“]?[A-Z])(?<=[\w'"’”)%] )""")
 _BYLINE = re.compile(r"By [A-Z]\S+ [A-Z]\S+(?: and [A-Z]\S+ [A-Z]\S+)?")
 _STEMS = re.compile(r" ([a-z]{4})[a-z]")
@@ -32,6 +33,7 @@ VERB = re.compile(
     r" (?:[a-z]{2,}ed|said|says?|is|are|was|were|has|have|had|will|would|could|may|can|told|took"
     r"|made|began|met|left|won|lost|fell|rose|came|went|gave|found|held|sent|saw|struck|hit)\b"
 )
+_LINKED = re.compile(r"(?:[A-Z]\S+ ){1,3}(?:to|over|for|as|on|with|after|from|at|by|in|that) ")
 _RELATIVE = re.compile(r" (?:who|which|that|and|as|after|when)\b")
 
 
@@ -95,6 +97,9 @@ def possible_seams(sentence: str, body: str, *, first: bool) -> Iterator[Seam]:
                 first,
                 before == word,
                 _BYLINE.fullmatch(left) is not None,
+                VERB.search(right) is None,
+                of_word[1] <= 0 and not own_verb and _LINKED.match(right) is not None,
+                first and len(body) < _BRIEF_CHARACTERS,
             ),
         )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pnr_engine.cleaning.datelines import after_dateline
 from pnr_engine.cleaning.seams import weigh_seams
-from pnr_engine.text import count_words
+from pnr_engine.text import Analysis, count_words
 
 NO_SEAM = -6.0
 _SURE_SEAM = 0.4  # log-odds: a wrong cut changes what a source said
@@ -30,16 +30,17 @@ def later_text(sentences: Sequence[str], index: int) -> str:
     return " ".join(sentences[index + 1 : index + _BODY_SENTENCES])[:_BODY_CHARACTERS]
 
 
-def trim(sentences: Sequence[str], index: int, language: str, title: str = "") -> Trimmed:
+def trim(article: Analysis, index: int, language: str) -> Trimmed:
     """One of an article's sentences. Run-on headlines are found in English only."""
-    sentence = sentences[index]
+    sentences, sentence = article.sentences, article.sentences[index]
+    title = "" if index else article.title
     if title and sentence.startswith(f"{title} ") and sentence[len(title) + 1].isupper():
         sentence = sentence[len(title) + 1 :]
     text = without_dateline(sentence)
-    if language != "en" or text.isupper():
+    if language != "en" or article.has_breaks or text.isupper():
         return Trimmed(text)
-    # After a dateline comes the lead itself.
-    first = index == 0 and len(text) == len(sentences[index])
+    # A headline is unlikely after a dateline, or where the article has kept its title.
+    first = index == 0 and text == sentences[0] and not title
     seams = weigh_seams(text, later_text(sentences, index), first=first)
     start = max((at for at, odds in seams if odds > _SURE_SEAM), default=0)
     rest = max((odds for at, odds in seams if at > start), default=NO_SEAM)

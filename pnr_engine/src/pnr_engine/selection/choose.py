@@ -9,6 +9,7 @@ from pnr_engine.results import Floats
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
 from pnr_engine.selection.coverage import best_subset, shared_weights
+from pnr_engine.selection.forecasts import find_overtaken
 from pnr_engine.selection.judge import unfit
 from pnr_engine.selection.main_event import main_event_odds
 from pnr_engine.selection.table import Table
@@ -18,7 +19,9 @@ _MAIN_FIT_POWER = 2.0
 _FEWEST_WORDS = 15
 # The likeliest line is the main event on two days in three, so the others' odds count too.
 _EVENT_WORTH = 1.0
-_UNASKED_SHARE = 0.5
+_UNASKED_SHARE = 0.3
+_OVERTAKEN_SHARE = 0.2
+_DEPTH_SCALE, _DEPTH_POWER = 10, 0.6
 
 
 class Worth(NamedTuple):
@@ -41,8 +44,14 @@ def choose(table: Table, context: Context) -> Table:
     revising = np.isin(np.arange(len(table)), list(table.revises))
     sendable = free & (table["sendable"] | revising)
 
-    odds = _odds(table, context, free & ~late if (free & ~late).any() else free, revising)
-    worth = _worth(table, context, odds)
+    weights = np.where(revising, context.recipe.revision_boost, 1.0)
+    overtaken = find_overtaken(table, context)
+    weights[overtaken] *= _OVERTAKEN_SHARE
+    # Deep in an article, reports retell the days before.
+    weights /= (1 + context.corpus.position[table["row"]] / _DEPTH_SCALE) ** _DEPTH_POWER
+    current = free & ~late & ~overtaken
+    odds = _odds(table, context, weights * (current if current.any() else free))
+    worth = _worth(table, context, weights * (1 + _EVENT_WORTH * np.sqrt(odds)))
     main = [int(odds.argmax())] if odds.any() else []
     chosen = main.copy()
     # A brief's doubtful sentences, and then old news, get only the room that is left.
@@ -66,30 +75,27 @@ def choose(table: Table, context: Context) -> Table:
     return table.deciding(decided | dict.fromkeys(main, verdicts.MAIN_EVENT))
 
 
-def _worth(table: Table, context: Context, odds: Floats) -> Worth:
-    shared = shared_weights(context.corpus, context.ranks, table.text)
-    boosts = 1 + _EVENT_WORTH * np.sqrt(odds)
-    boosts[list(table.revises)] *= context.recipe.revision_boost
+def _worth(table: Table, context: Context, weights: Floats) -> Worth:
+    # Under the root, what many sentences say outweighs what one of high rank does.
+    credit = np.sqrt(np.maximum(context.ranks, 0.0))
+    shared = shared_weights(context.corpus, credit, table.text)
     fit = np.where(table["follows"] < 0, table["fit"], 1 - table["minor"])
-    values = np.ceil((shared.diagonal() + 1) * fit * boosts)
+    values = np.ceil((shared.diagonal() + 1) * fit * weights)
     overlaps = np.floor(shared * np.minimum.outer(fit, fit))
     np.fill_diagonal(overlaps, 0.0)
     return Worth(values, overlaps)
 
 
-def _odds(
-    table: Table, context: Context, eligible: NDArray[np.bool_], revising: NDArray[np.bool_]
-) -> Floats:
-    """Each eligible line's claim to come first, against the best one's."""
-    if not (eligible.any() and context.recipe.main_event):
+def _odds(table: Table, context: Context, weights: Floats) -> Floats:
+    """Each line's claim to come first, against the best one's. One with no weight has none."""
+    if not (weights.any() and context.recipe.main_event):
         return np.zeros(len(table))
     scores = main_event_odds(table, context) * table["fit"] ** _MAIN_FIT_POWER
     scores /= np.maximum(table["words"], _FEWEST_WORDS)
     # A subscriber's query outweighs what the outlets lead with.
     relevance = np.sqrt(context.relevance[table["row"]])
     scores *= _UNASKED_SHARE + relevance / (relevance.max() or 1.0)
-    scores *= np.where(revising, context.recipe.revision_boost, 1.0)
-    scores = (scores + 1e-12) * eligible
+    scores = (scores + 1e-12) * weights
     odds: Floats = scores / scores.max()
     return odds
 

@@ -37,7 +37,8 @@ def _in_reading_order(table: Table, context: Context, chosen: list[int]) -> list
     places: dict[int, int] = {}
     for line in sorted(chosen, key=importance):
         places.setdefault(articles[line], len(places))
-    return sorted(chosen, key=lambda line: (not opens(line), places[articles[line]]))
+    unfinished = table.features["no_full_stop"]
+    return sorted(chosen, key=lambda n: (not opens(n), places[articles[n]], unfinished[n]))
 
 
 def _why_it_lost(table: Table, context: Context, chosen: list[int], line: int) -> Verdict:

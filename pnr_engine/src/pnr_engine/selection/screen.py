@@ -23,6 +23,7 @@ from pnr_engine.selection.verdicts import Verdict
 _LEAST_CLEAN, _LEAST_LEAD_FIT = 0.5, 0.35
 # A brief has no room for colour, and what is left out of one is lost.
 _BRIEF_ALLOWANCE, _SURE_FAULT = 0.3, 0.75
+_LEAST_CLEAN_TITLE = 0.6
 _FOLLOWER_MOST_FAULT = 0.35
 _COMPARED_SENTENCES = 6
 
@@ -39,6 +40,9 @@ def screen(table: Table, context: Context) -> Table:
     passable = sendable | (clean & (fit >= _LEAST_LEAD_FIT))
     passable |= clean & brief & table.features["lead"]
     passable |= is_all_it_says & (np.maximum(table["junk"], table["leans"]) < _SURE_FAULT)
+    if not passable.any():
+        # Posts that are no reports are still new, and their headlines say what they are about.
+        sendable = passable = table["spare"] & (table["clean"] >= _LEAST_CLEAN_TITLE)
     follows = np.where(passable, -1, _antecedents(table, context))
     table = table.adding(sendable=sendable, follows=follows)
     table = table.deciding(
@@ -50,7 +54,8 @@ def screen(table: Table, context: Context) -> Table:
     if context.options.strict:
         off_query = (~bears_on_query(table, context)).nonzero()[0].tolist()
         table = table.deciding(dict.fromkeys(off_query, verdicts.OFF_QUERY))
-    return _only_news(table.deciding(_needless_headlines(table, passable)), context)
+    table = _only_news(table.deciding(_needless_headlines(table, passable)), context)
+    return table.deciding(_running_together(table, context))
 
 
 def _antecedents(table: Table, context: Context) -> NDArray[np.intp]:
@@ -74,6 +79,14 @@ def _needless_headlines(table: Table, passable: NDArray[np.bool_]) -> dict[int, 
     printable = [line for line in table.open if passable[line] and not table["spare"][line]]
     spoken_for = np.isin(table["row"], table["row"][printable]) & table["spare"]
     return dict.fromkeys(spoken_for.nonzero()[0].tolist(), verdicts.HAS_A_LEAD)
+
+
+def _running_together(table: Table, context: Context) -> dict[int, Verdict]:
+    """Of one article's lines with no full stop, such as a list's, the fittest may end its part."""
+    lines = table.open[table.features["no_full_stop"][table.open] > 0]
+    lines = lines[np.argsort(-table["fit"][lines], kind="stable")]
+    fittest = np.unique(context.corpus.article[table["row"][lines]], return_index=True)[1]
+    return dict.fromkeys(np.delete(lines, fittest).tolist(), verdicts.UNFINISHED)
 
 
 def _only_news(table: Table, context: Context) -> Table:

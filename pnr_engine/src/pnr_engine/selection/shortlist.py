@@ -114,8 +114,8 @@ def _trimmed(context: Context, row: int) -> Trimmed:
     if row in corpus.cleaned.seams:
         return Trimmed(sentence, corpus.cleaned.seams[row])
     article = corpus.article[row]
-    sentences = corpus.articles[article].analysis.sentences
-    return trim(sentences, row - corpus.starts[article], context.options.language)
+    analysis = corpus.articles[article].analysis
+    return trim(analysis, row - corpus.starts[article], context.options.language)
 
 
 def _headline_over(context: Context, row: int) -> str:

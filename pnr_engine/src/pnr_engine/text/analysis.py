@@ -23,6 +23,7 @@ class _Packed(msgspec.Struct, array_like=True):
     title: str
     title_only: bool
     excerpt: bool = False
+    has_breaks: bool = False
 
 
 _DECODER = msgspec.msgpack.Decoder(_Packed)
@@ -38,6 +39,7 @@ class Analysis:
     title: str = ""
     title_only: bool = False
     excerpt: bool = False  # only some sentences, so the title is not theirs
+    has_breaks: bool = False  # between lines, so no headline has run into a sentence
 
     @classmethod
     def of_sentences(cls, sentences: Sequence[str], language: str = "en") -> Self:
@@ -80,12 +82,13 @@ class Analysis:
             self.title,
             self.title_only,
             excerpt=True,
+            has_breaks=self.has_breaks,
         )
 
     def pack(self) -> bytes:
         terms, offsets = self.terms.astype("<u4").tobytes(), self.offsets.astype("<u4").tobytes()
-        packed = _Packed(self.sentences, terms, offsets, self.title, self.title_only, self.excerpt)
-        return msgspec.msgpack.encode(packed)
+        marks = self.title, self.title_only, self.excerpt, self.has_breaks
+        return msgspec.msgpack.encode(_Packed(self.sentences, terms, offsets, *marks))
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
@@ -102,4 +105,5 @@ def analyse(text: str, *, title: str = "", language: str = "en") -> Analysis:
     title_only = bool(title) and not sentences
     if title_only:
         sentences = [title]
-    return Analysis(sentences, *hash_sentences(sentences, language), title, title_only)
+    terms, offsets = hash_sentences(sentences, language)
+    return Analysis(sentences, terms, offsets, title, title_only, has_breaks="\n" in text.strip())
