@@ -25,12 +25,12 @@ CREDIT = (
     " all-MiniLM-L6-v2."
 )
 # How sure a judge must be. Calling news a repeat loses it, and a wrong "changed from" misleads.
-SURE = {"words": 0.72, "meaning": 0.64, "revision": 0.62}
+SURE = {"words": 0.67, "meaning": 0.59, "revision": 0.78}
 # Evidence whose name begins so can only count in favour, and all else only against. Labels are few,
 # and a weight of the wrong sign would be an accident of them.
 IN_FAVOUR = ("same", "share", "running", "cosine")
 INVENTED_WEIGHT = 2.0
-INVERSE_PENALTY = 0.1
+INVERSE_PENALTY = 0.05
 
 
 def open_questions(pair, meaning):

@@ -56,3 +56,70 @@ def test_bad_arguments_are_named():
         compare(RAISED, None)
     with pytest.raises(ValueError, match="language"):
         compare(RAISED, RAISED, language="xx")
+
+
+COPY = (
+    "Officials in Port Selden said the {} along the northern coast would last until the spring, "
+    "and that fishing boats must stay in harbour."
+)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ("clean-up", "cleanup", "repeats"),
+        ("search by the coast guard", "search by the coastguard", "repeats"),
+        ("inquiry led by Edda Lindqvist", "inquiry led by Edda Lindqvest", "repeats"),
+        ("inquiry led by Edda Hallorann", "inquiry led by Edda Halorann", "repeats"),
+        ("environmental survey", "enviromental survey", "repeats"),
+        ("survey by the government", "survey by the goverment", "repeats"),
+        ("patrols by Iran", "patrols by Iraq", "news"),
+        ("patrols by Gambia", "patrols by Zambia", "news"),
+        ("patrols by Austria", "patrols by Australia", "news"),
+        ("inquiry led by Daniel Voss", "inquiry led by Daniela Voss", "news"),
+        ("contacts", "contracts", "news"),
+        ("work to re-cover wrecks", "work to recover wrecks", "news"),
+    ],
+)
+def test_a_spelling_is_no_news_but_another_word_is(one, other, verdict):
+    one, other = COPY.format(one), COPY.format(other)
+    assert compare(one, other) == compare(other, one) == verdict
+
+
+def test_a_name_one_letter_apart_is_news_in_a_short_sentence():
+    assert compare("Andersen has resigned.", "Anderson has resigned.") == "news"
+
+
+@pytest.mark.parametrize(
+    ("new", "told"),
+    [
+        (
+            "Citing a weak currency and dearer imported fuel, Norvale's central bank lowered "
+            "interest rates, weeks before ministers present the autumn budget.",
+            "The Norvale central bank raised interest rates, citing a weak currency and the cost "
+            "of imported fuel, as the government prepared its autumn budget.",
+        ),
+        (
+            "Pellam has released a patch for the flaw that lets thieves get into its routers.",
+            "Pellam will release a patch for the grave flaw that lets thieves hijack its routers.",
+        ),
+        (
+            "More than 9,000 people are now involved in the clean-up, as oil reached Tern Island.",
+            "There are now 2,600 boats involved in the clean-up.",
+        ),
+        (
+            "The mayor has shut the schools over a fever that has killed more than 100 in Karsten.",
+            "The fever has killed 176 people in Karsten.",
+        ),
+        (
+            "Halden chairman Edda Voss was invited to the Town Hall meeting.",
+            "A choice may not be made until Halden chairman Edda Voss has met the Town Hall.",
+        ),
+        (
+            "The ministry says it has no evacuation flights from Vessia planned.",
+            "More than 500 citizens have been evacuated from Vessia aboard five flights.",
+        ),
+    ],
+)
+def test_another_turn_of_one_matter_is_plain_news(new, told):
+    assert compare(new, told) == "news"

@@ -160,3 +160,57 @@ def test_forgotten_batches_leave_the_ledger():
     memory.forget(2, sentences[1:])
     assert memory.figures() == []
     assert set(memory.shelf.values) == {b"newest", b"forgotten"}
+
+
+COSTS = [f"The spill has so far cost Halden Oil ${sum}m." for sum in (350, 600, 900)]
+LEAKS = [f"The broken well is leaking {rate},000 barrels of oil a day." for rate in (1, 5, 12)]
+TOTALS = [f"Some {total},000 barrels of oil have leaked from the well." for total in (20, 60, 90)]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "new"),
+    [
+        (COSTS, "Pellam's costs for its own wreck are now estimated at $2bn."),
+        (COSTS, "Halden Oil has put $5bn into a fund for victims of the spill."),
+        (LEAKS, "A cap on the well is collecting 15,000 barrels of oil a day."),
+        (LEAKS, "Pellam has raised output at its field to 20,000 barrels of oil a day."),
+        (LEAKS, "Two new ships can handle 30,000 barrels of oil a day."),
+        (
+            ["The cap on the well is collecting 15,000 barrels of oil a day."],
+            "The cap collects only a small part of the 60,000 barrels of oil a day spewing out.",
+        ),
+        (TOTALS, "Skimmers have now collected 95,000 barrels of oil."),
+        (TOTALS, "In the end, the tanker Marlow Star leaked a record 140,000 barrels of oil."),
+        (["The flood has damaged 40 homes in Karsten."], "The flood has destroyed 52 homes there."),
+        (
+            ["Aid agencies have delivered 400 tonnes of rice to villages cut off by the flood."],
+            "Engineers have delivered 900 tonnes of cement to rebuild bridges lost in the flood.",
+        ),
+        (
+            ["A bomb killed 23 people at a market in Karsten, the police said."],
+            "Bombs in Vessia, north of Karsten, killed 60 people as troop numbers were debated.",
+        ),
+    ],
+)
+def test_a_figure_of_something_else_is_no_change(earlier, new):
+    assert verdict(told(*earlier), new, len(earlier) + 1) == ("news", None)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "new"),
+    [
+        (COSTS, "Halden Oil said that its bill for the disaster had reached $1.2bn."),
+        (LEAKS, "Scientists now think that 19,000 barrels a day are gushing into the sea."),
+        (TOTALS, "Since the blast, 130,000 barrels of oil have poured into the sea."),
+    ],
+)
+def test_the_same_thing_in_other_words_is_a_change(earlier, new):
+    assert verdict(told(*earlier), new, 4) == ("revises", earlier[-1])
+
+
+def test_a_total_that_falls_with_no_correction_is_printed_but_is_no_reading():
+    memory = told(*TOTALS)
+    lower = "Surveyors working for the port think 70,000 barrels of oil have leaked into the sea."
+    assert verdict(memory, lower, 4) == ("news", None)
+    memory.remember(4, [lower], [4 * DAY])
+    assert [values for *_, values in series(memory)] == [[20_000, 60_000, 90_000]]

@@ -8,7 +8,6 @@ from pnr_engine.facts import contrasts, lexicon
 from pnr_engine.facts.causes import has_another_cause
 from pnr_engine.facts.difference import Difference, Swap
 from pnr_engine.facts.figures import Figure, equal, kinship
-from pnr_engine.facts.grammar import Verb
 from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
 from pnr_engine.facts.statement import Statement
@@ -18,7 +17,7 @@ from pnr_engine.facts.weights import Evidence, Judge
 _STATUSES = {"suspected", "confirmed"}
 _STEP, LEAP = 4, 15  # times the former value
 _FEW = 20  # a first count may be far too low
-_DEED_REACH = 10  # tokens
+_BESIDE, _DEED_REACH = 4, 14  # tokens
 
 
 class Change(NamedTuple):
@@ -41,6 +40,13 @@ def find_changes(pair: Difference) -> Iterator[Change]:
             yield Change(figure, best)
 
 
+def revises(pair: Difference, change: Change, judge: Judge) -> bool:
+    """ "More than 100" may measure what 150 did, but does not gainsay it."""
+    figure, replaced = change
+    is_implied = figure.floor and not replaced.floor and figure.value < replaced.value
+    return (not is_implied or is_corrected(pair.new)) and measures_the_same(pair, change, judge)
+
+
 def measures_the_same(pair: Difference, change: Change, judge: Judge) -> bool:
     settled = settle(pair, change)
     return judge.accepts(describe_change(pair, change)) if settled is None else settled
@@ -53,6 +59,8 @@ def settle(pair: Difference, change: Change) -> bool | None:
         return False
     if figure.forecast and not replaced.forecast and pair.old.running:
         return False
+    if pair.new.sentence.endswith(("?", '?"')):
+        return False
     if figure.place and replaced.place:
         ours, theirs = figure.place.terms, replaced.place.terms
         if not same_place(ours, theirs):
@@ -61,6 +69,8 @@ def settle(pair: Difference, change: Change) -> bool | None:
         return False
     if not (pair.added or pair.dropped):
         return not contrasts.swaps_roles(pair)
+    if not pair.is_plain and _is_loosely_tied(pair, change):
+        return False
     if _counts_something_else(pair, change) or has_another_cause(pair.new, figure, [pair.old]):
         return False
     for swap in pair.swaps:
@@ -70,10 +80,49 @@ def settle(pair: Difference, change: Change) -> bool | None:
     return None
 
 
+def _is_loosely_tied(pair: Difference, change: Change) -> bool:
+    """Whether sentences that are worded differently leave room for two things to be measured."""
+    figure, replaced = change
+    if pair.new.years != pair.old.years or figure.counted in lexicon.EXTENTS:
+        return True
+    if figure.fate:
+        return False
+    if replaced.fate or figure.counted in pair.added:
+        return True
+    if figure.vague or replaced.vague or figure.naming or replaced.naming:
+        return True
+    ours, theirs = _substance(pair.new, figure), _substance(pair.old, replaced)
+    is_another_substance = bool(ours and theirs) and ours <= pair.added and theirs <= pair.dropped
+    return is_another_substance or has_another_owner(pair, figure)
+
+
+def has_another_owner(pair: Difference, figure: Figure) -> bool:
+    """The names that lead up to a figure in its clause are new, and do more than report it."""
+    new, owner = pair.new, set()
+    for at in range(figure.at - 1, -1, -1):
+        word = new.words[at]
+        if word in lexicon.CLAUSE_BREAKS or word in lexicon.REPORTING:
+            if new.words[at - 1] in lexicon.BE or new.words[at + 1] == "at":
+                continue  # "Its costs are put at $4m."
+            break
+        if at in new.name_indices:
+            owner.add(new.meanings[at])
+    return bool(owner and pair.dropped_names) and owner <= pair.added_names
+
+
+def _substance(statement: Statement, figure: Figure) -> set[str]:
+    """The "rice" of "900 tonnes of rice"."""
+    words, meanings = statement.words, statement.meanings
+    for at in range(figure.at, min(len(words) - 1, figure.at + _BESIDE)):
+        if figure.counted and meanings[at] == figure.counted and words[at + 1] == "of":
+            return statement.terms.intersection(meanings[at + 2 : at + 4])
+    return set()
+
+
 def _counts_something_else(pair: Difference, change: Change) -> bool:
     (figure, replaced), new = change, pair.new
     leaps = abs(figure.value) > LEAP * max(abs(replaced.value), _FEW)
-    if leaps and not (replaced.vague or pair.is_slight):
+    if leaps and not (replaced.vague or (pair.is_slight and not pair.dropped_names)):
         return True
     if figure.fate and replaced.fate:
         # "Nine soldiers" are some of the dead, and so are nine after two hundred.
@@ -81,6 +130,10 @@ def _counts_something_else(pair: Difference, change: Change) -> bool:
         return shrinks or figure.counted in pair.added - pair.near
     if figure.sum and replaced.sum:
         return False
+    if replaced.counted in pair.dropped and pair.added and not (figure.fate or new.tally):
+        return True  # "Nine boats" are not "90 people".
+    if has_another_deed(pair, change):
+        return True
     deeds = ({verb.term for verb in new.verbs} | EVENTS) - lexicon.COUNTING
     if figure.context & deeds & pair.added - pair.near:
         return True
@@ -93,14 +146,38 @@ def has_another_deed(pair: Difference, change: Change) -> bool:
     if figure.fate or (figure.sum and replaced.sum):
         return False
     ours, theirs = deed_of(pair.new, figure), deed_of(pair.old, replaced)
-    return ours is not None and theirs is not None and not are_near(ours.term, theirs.term)
+    return bool(ours and theirs) and not are_near(ours, theirs)
 
 
-def deed_of(statement: Statement, figure: Figure) -> Verb | None:
-    """The verb nearest to a figure."""
-    verbs = [verb for verb in statement.verbs if abs(verb.at - figure.at) <= _DEED_REACH]
-    verb = min(verbs, key=lambda verb: abs(verb.at - figure.at), default=None)
-    return None if verb is None or verb.term in lexicon.COUNTING else verb
+def has_the_same_deed(pair: Difference, change: Change) -> bool:
+    """One figure's deed is the other's, or stands near it as a noun: "a flow of 900 litres"."""
+    ours, theirs = deed_of(pair.new, change.figure), deed_of(pair.old, change.replaced)
+    if ours and theirs:
+        return are_near(ours, theirs)
+    deed, other = (ours, change.replaced) if ours else (theirs, change.figure)
+    if not deed:
+        around = change.figure.context & change.replaced.context
+        measure = {change.figure.counted, *change.figure.rate.split()}
+        return bool(around - measure - _substance(pair.new, change.figure))
+    return any(are_near(deed, term) for term in other.context)
+
+
+def deed_of(statement: Statement, figure: Figure) -> str:
+    """The verb just before a figure, or else the next in its clause, or else the last before it."""
+    verbs = {verb.at for verb in statement.verbs}
+    verbs.update(at for at in range(figure.at)[-2:] if statement.entries[at].past)
+    verbs = {at for at in verbs if statement.meanings[at] in statement.terms}
+    behind = [at for at in range(figure.at - 1, figure.at - _DEED_REACH, -1) if at in verbs]
+    ahead = []
+    for at, word in enumerate(statement.words[figure.at : figure.at + _DEED_REACH], figure.at):
+        if word in lexicon.CLAUSE_BREAKS:
+            break
+        is_doing = word.endswith("ing") and statement.words[at - 1] not in lexicon.BEFORE_NOUNS
+        if at in verbs or (is_doing and statement.meanings[at] in statement.terms):
+            ahead.append(at)
+    beside = [at for at in behind if figure.at - at <= _BESIDE]
+    terms = (statement.meanings[at] for at in (*beside, *ahead, *behind))
+    return next((term for term in terms if term not in lexicon.COUNTING), "")
 
 
 def is_corrected(statement: Statement) -> bool:
@@ -156,7 +233,7 @@ def describe_change(pair: Difference, change: Change) -> Evidence:
         "same kind of sum": bool(figure.sum and replaced.sum),
         "same order of size": 1 < ratio <= _STEP,
         "one is a forecast": figure.forecast != replaced.forecast,
-        "another deed": has_another_deed(pair, change),
+        "one names a thing": figure.naming or replaced.naming,
         "falls": ratio < 1 and not is_corrected(new),
         "leaps": max(ratio, 1 / ratio) > LEAP and not replaced.vague,
         "years differ": new.years != old.years,

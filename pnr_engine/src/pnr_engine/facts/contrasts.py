@@ -18,7 +18,8 @@ _WELL_SET = 6  # shared terms, after which one more name may be a mere detail
 def has_another_subject(pair: Difference) -> bool:
     """One name or kind of incident stands where another stood."""
     new, old = pair.new, pair.old
-    ours, theirs = (lexicon.INCIDENTS.intersection(one.order[:_OPENING]) for one in (new, old))
+    ours = lexicon.INCIDENTS.intersection(new.order[:_OPENING])
+    theirs = lexicon.INCIDENTS.intersection(old.order[:_OPENING])
     if ours and theirs and ours <= pair.added and theirs <= pair.dropped:
         return True
     added, dropped = pair.added_names, pair.dropped_names
@@ -41,10 +42,12 @@ def is_another_event(pair: Difference) -> bool:
 
 def has_another_date(pair: Difference) -> bool:
     ours, theirs = pair.new.dates - pair.old.dates, pair.old.dates - pair.new.dates
+    if not (ours and theirs):
+        return False
     # A day of the week, or a year, may well go with the date that the other gives.
     years = pair.new.years | pair.old.years
     kinds = ({(d in lexicon.WEEKDAYS, d in years) for d in dates} for dates in (ours, theirs))
-    return bool(ours and theirs and set.intersection(*kinds))
+    return bool(set.intersection(*kinds))
 
 
 def sets_a_date(pair: Difference) -> bool:
@@ -81,7 +84,12 @@ def reverses_plainly(pair: Difference) -> bool:
     added, dropped = len(pair.added) - flipped, len(pair.dropped) - flipped
     if added == dropped == 0:
         return True
-    if {one.value for one in pair.new.figures} - {one.value for one in pair.old.figures}:
+    if {one.value for one in pair.new.figures} - pair.same_values:
+        return False
+    # What is denied must be the point of the told sentence.
+    point = {verb.term for verb in pair.old.verbs[:1]} - REVERSALS.keys()
+    is_less_sure = pair.new.certainty < pair.old.certainty or pair.added & lexicon.UNDONE
+    if point & pair.dropped or (is_less_sure and added > 0):
         return False
     # After "no longer leaking", a long sentence with "leaking" tells how it all began.
     if (pair.old.negated - pair.new.negated) & pair.shared and 2 * added > pair.common:
@@ -185,7 +193,7 @@ def _extends_a_list(pair: Difference) -> bool:
 def says_more(pair: Difference) -> bool:
     """It has a deed, a party or a certainty that the old sentence lacks."""
     new, old = pair.new, pair.old
-    if _has_another_deed(pair) or (len(pair.dropped) <= 1 and new.certainty > old.certainty):
+    if new.certainty > old.certainty and (len(pair.dropped) <= 1 or _has_come_about(pair)):
         return True
     if not pair.is_slight:
         return False
@@ -205,6 +213,25 @@ def says_more(pair: Difference) -> bool:
     )
 
 
+def _has_come_about(pair: Difference) -> bool:
+    """As from "will release" to "has released"."""
+    new, old = pair.new, pair.old
+    if not (new.verbs and new.entries[new.verbs[0].at].past):
+        return False
+    return any(
+        verb.term == new.verbs[0].term and not old.entries[verb.at].past for verb in old.verbs[:1]
+    )
+
+
+def is_elsewhere(pair: Difference) -> bool:
+    """It is set in a place that the old one does not name, and not where that was set."""
+    if not (pair.added_names and pair.dropped_names):
+        return False
+    ours = [place.terms <= pair.added for place in pair.new.places if place.sure]
+    theirs = (place.terms <= pair.dropped for place in pair.old.places if place.sure)
+    return bool(ours) and all(ours) and all(theirs)
+
+
 def _drops_a_doubt(pair: Difference) -> bool:
     """As from "suspected of fraud" to "fraud", unless what was doubted goes too."""
     doubts = pair.dropped & lexicon.UNDONE
@@ -212,11 +239,24 @@ def _drops_a_doubt(pair: Difference) -> bool:
     return any(term in doubts and after not in pair.dropped - doubts for term, after in following)
 
 
-def _has_another_deed(pair: Difference) -> bool:
-    """In a long rewording, which verb is the main one is too doubtful to settle much."""
+def reports_another_event(pair: Difference) -> bool:
+    """Its main verb is new, and cannot be put down to rewording."""
     new, old = pair.new, pair.old
-    if old.verbs and old.verbs[0].term in pair.dropped & lexicon.UNDONE:
+    replaced = {verb.term for verb in old.verbs[:1]} & pair.dropped
+    if replaced & lexicon.UNDONE or not pair.contrary.isdisjoint(verb.term for verb in new.verbs):
         return True
-    if not new.verbs or (main := new.verbs[0].term) not in pair.added:
+    if not has_another_verb(pair):
         return False
-    return main in EVENTS or main in pair.contrary or len(pair.added) <= _PLAIN_REWORDING
+    main = new.verbs[0].term
+    if pair.is_plain or main in EVENTS:
+        return True
+    if main in pair.near:
+        return False
+    # Two verbs that lead up to the same figure are likely to mean the same.
+    return bool(replaced & EVENTS) or (
+        len(pair.added) <= _PLAIN_REWORDING and not (replaced and pair.same_values)
+    )
+
+
+def has_another_verb(pair: Difference) -> bool:
+    return bool(pair.new.verbs) and pair.new.verbs[0].term in pair.added

@@ -4,12 +4,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from pnr_engine.facts import lexicon
+from pnr_engine.facts import lexicon, spelling
 from pnr_engine.facts.statement import Certainty, Statement
 from pnr_engine.facts.thesaurus import REVERSALS, Links, vocabulary
 
 _DIRECTIONS = {lexicon.RISE, lexicon.FALL}
 _FEW = 2
+_SHORT = 9  # terms
+_COPIED = 7  # shared terms, among which a word that is all but the same is the same
 _START, _END = "^", "$"
 
 
@@ -29,6 +31,9 @@ class Difference:
         self.new, self.old = new, old
         self.shared = new.terms & old.mentioned
         added, dropped = new.terms - old.mentioned, old.terms - new.mentioned
+        respelt = self._respelt(added, dropped)
+        self.shared |= added & respelt
+        added, dropped = added - respelt, dropped - respelt
         self.reworded: set[str] = set()
         if new.language == "en" and added:
             alike = vocabulary().alike
@@ -53,14 +58,33 @@ class Difference:
             added, dropped = added - lexicon.GENERIC, dropped - lexicon.GENERIC
         self.added, self.dropped = added, dropped
         self.common = len(self.shared) + len(self.reworded)
-        self.added_names = new.names - old.mentioned
-        self.dropped_names = old.names - new.mentioned
+        self.added_names = new.names - old.mentioned - respelt
+        self.dropped_names = old.names - new.mentioned - respelt
+
+    def _respelt(self, added: set[str], dropped: set[str]) -> set[str]:
+        """Looked for only in near copies, where it can decide and costs little."""
+        new, old = self.new, self.old
+        if not (added and dropped) or len(added) > min(_FEW + 1, len(self.shared)):
+            return set()
+        found = spelling.compounds(new, added, old) | spelling.compounds(old, dropped, new)
+        if len(self.shared) >= _COPIED and new.language == "en":
+            found |= spelling.slips(new, added, old, dropped)
+        return found
 
     @property
     def is_slight(self) -> bool:
         """So little differs that whatever does was probably changed on purpose."""
         fewer, more = sorted((len(self.added), len(self.dropped)))
         return more <= _FEW or (fewer <= 1 and more <= _FEW + 1)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether what differs is the point. In long rewordings it is often in a side clause."""
+        return self.is_slight or max(len(self.new.terms), len(self.old.terms)) <= _SHORT
+
+    @property
+    def same_values(self) -> set[float]:
+        return {one.value for one in self.new.figures} & {one.value for one in self.old.figures}
 
     @cached_property
     def near(self) -> set[str]:
@@ -105,6 +129,8 @@ class Difference:
 
 
 def _linked(terms: set[str], others: set[str], links: Links) -> set[str]:
+    if not (terms and others):
+        return set()
     return {term for term in terms if term in links and not links[term].isdisjoint(others)}
 
 

@@ -26,13 +26,15 @@ _RATE = re.compile(
     r"|^(?:\w+ ){0,3}daily"
 )
 _FAR_RATE = re.compile(r"\b(?:per|each|every) (hour|day|week|month|year)\b")
-_PERIOD = re.compile(r"\b(?:in|over) (?:the (?:past|last|first) |a day|24 hours)")
-_CURRENCIES = frozenset("$£€¥")
+_PERIOD = re.compile(r"\b(?:in|over) (?:the (?:past|last|first)\b|a day|24 hours)")
+CURRENCIES = frozenset("$£€¥")
 _PEOPLE = frozenset(("people", "person", "persons", "others", "lives", "victims"))
 _NO_FATE = frozenset(("rescue", "contract", "contracts", "fatal"))
 _TOTALS = frozenset(("total", "tally", "number", "count"))
 _PLURAL_ENDS = ("s", "men", "children", "personnel", "staff")
 _MOVES = frozenset((lexicon.RISE, lexicon.FALL))
+_OBLIQUE = frozenset(("in", "by", "on", "at", "with", "aboard", "from"))
+_BEFORE_COUNTED = frozenset(("of", "more", "other", "its", "their"))
 _UNSURE = frozenset(("suspected", "possible", "probable"))
 
 
@@ -59,6 +61,7 @@ class Figure(NamedTuple):
     vague: bool  # "hundreds"
     sum: str  # "cost", "profit": what an amount of money is
     forecast: bool  # "could reach 500"
+    naming: bool  # "the $5m fund", which is no running total
 
 
 def read_figures(
@@ -139,7 +142,8 @@ class _Reader(NamedTuple):
         following = " ".join(words[stop : stop + 6])
         sign = -1 if leading[-1:] == ["minus"] else 1
         rest = " ".join(words[stop : stop + len(after)])
-        rate = _RATE.search(following.replace("in a day", "")) or _FAR_RATE.search(rest)
+        rate = _RATE.search(following.replace("in a day", "").replace("annually", "a year"))
+        rate = rate or _FAR_RATE.search(rest)
         clause = {words[at] for at in (*before, *after)}
         return Figure(
             start,
@@ -159,12 +163,26 @@ class _Reader(NamedTuple):
             or _PERIOD.search(rest) is not None,
             rate="" if rate is None else f"a {rate[1] or 'day'}",
             vague=words[start] in VAGUE,
-            sum=self._sum(start, before, ahead) if unit in _CURRENCIES else "",
-            forecast=any(
-                words[at] in lexicon.FORECASTS and (unit or "have" not in words[at + 1 : at + 2])
-                for at in (range(start) if unit in _CURRENCIES else (*before, *after[:3]))
-            ),
+            sum=self._sum(start, before, ahead) if unit in CURRENCIES else "",
+            forecast=self._is_forecast(start, unit, [*before, *after[:3]]),
+            naming=unit in CURRENCIES and self._is_before_a_noun(stop),
         )
+
+    def _is_forecast(self, start: int, unit: str, near: list[int]) -> bool:
+        """Money is foretold from afar, unless it "has" been spent."""
+        words = self.words
+        if unit in CURRENCIES:
+            is_spent = not lexicon.HAVE.isdisjoint(words[:start]) or "far" in words[start:]
+            return not lexicon.FORECASTS.isdisjoint(words[:start] if is_spent else words)
+        return any(
+            words[at] in lexicon.FORECASTS and (unit or "have" not in words[at + 1 : at + 2])
+            for at in near
+        )
+
+    def _is_before_a_noun(self, stop: int) -> bool:
+        following = "".join(self.words[stop : stop + 1])
+        is_term = bool(following and self._terms([stop]))
+        return is_term and following != "last" and not following.endswith(("ing", "ed"))
 
     def _sum(self, start: int, before: range, ahead: list[str]) -> str:
         """As in "a $4m fund", or else by the last such word before it, or else the next."""
@@ -186,11 +204,15 @@ class _Reader(NamedTuple):
         terms = map(self.meanings.__getitem__, path)
         return [term for term in terms if term and term not in lexicon.FRAMING]
 
+    def _with_terms(self, path: range) -> list[int]:
+        meanings = self.meanings
+        return [at for at in path if meanings[at] and meanings[at] not in lexicon.FRAMING]
+
     def _counted(self, after: range) -> str:
         """The plural among the next few words, as in "40 new measles cases", or the next word."""
         phrase: list[int] = []
         for at in after[:4]:
-            if not self.meanings[at] and (phrase or self.words[at] not in ("of", "more", "other")):
+            if not self.meanings[at] and (phrase or self.words[at] not in _BEFORE_COUNTED):
                 break
             if self.words[at] in _PEOPLE or (not phrase and self.words[at] == "worldwide"):
                 return ""
@@ -204,15 +226,24 @@ class _Reader(NamedTuple):
         """A fate right beside the figure, or else the nearest that its clause has."""
         if counted in lexicon.FATES or counted in lexicon.MEASURES:
             return lexicon.FATES.get(counted, "")
-        behind, ahead = ([at for at in path if self._terms([at])] for path in (before, after))
+        behind, ahead = self._with_terms(before), self._with_terms(after)
         nearest = [at for at in behind[:1] if at in before[:4]]
         if ahead and after.stop in self.amounts and after.stop - ahead[-1] < 4:
             ahead.pop()  # "Two gunmen killed nine."
         # "The number hurt in last night's fire at the port has risen to 12."
+        if counted:  # Neither "killed in two blasts" nor "two men charged in the death".
+            if before and self.words[before[0]] in _OBLIQUE:
+                nearest = []
+            ahead = [at for at in ahead[:4] if self._befalls(at)]
         for at in (*nearest, *ahead[:4], *(() if counted else behind)):
             if self.meanings[at] in lexicon.FATES and self.words[at] not in _NO_FATE:
                 return lexicon.FATES[self.meanings[at]]
         return "deaths" if not counted and "toll" in self.words[: after.start] else ""
+
+    def _befalls(self, at: int) -> bool:
+        word, before = self.words[at], self.words[at - 1]
+        is_doing = word.endswith("ing") and word != "missing" and before not in lexicon.BE
+        return not is_doing and (before not in lexicon.BEFORE_NOUNS or word.endswith("ed"))
 
     def _is_a_move(self, before: range) -> bool:
         for at in before[:5]:
@@ -227,9 +258,7 @@ class _Reader(NamedTuple):
         earlier = [place for place in reversed(self.places) if place.at < start]
         own = [place for place in following if place.at in after]
         sure = [place for place in (*earlier[:1], *following) if place.sure]
-        likeliest = (
-            [place for place in own if place.sure] or earlier[:1] or own or sure or following
-        )
+        likeliest = [place for place in own if place.sure] or earlier[:1] or own or sure
         return likeliest[0] if likeliest else None
 
 

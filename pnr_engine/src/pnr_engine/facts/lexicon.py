@@ -130,7 +130,10 @@ ELAPSED = _words("since ago after later before earlier into")
 PLACING = _words("at in near across throughout outside")
 POSSIBLE = _words("may might could considering proposed")
 PLANNED = _words("will would should expected plan plans planning")
-FORECASTS = _words("will would could might expect expects expected forecast predicted")
+FORECASTS = _words(
+    "will would can could might expect expects expected forecast predicted potential capacity"
+)
+REPORTING = _words("said say says reported estimate estimates estimated put puts announced that")
 INTENTS = _terms("plan expect")
 
 CLAUSE_BREAKS = _words(", ; ， and but while when after as with including although though despite")
@@ -146,8 +149,8 @@ IRREGULAR_PASTS = _words(
     """beat beaten became began begun bought broke broken built caught chose chosen cut drew drawn
     driven drove fallen fell fled flew flown forbade fought found froze frozen gave given grew grown
     held hid hit hung hurt kept knew known led lost met paid quit ran risen rose sank saw seen sent
-    set shook shot shut sold sought spent split spoke spread stole stolen struck sunk swept sworn
-    taken threw thrown took upheld withdrawn withdrew won wrote written"""
+    set shook shot shut sold sought spent split spoke spread stole stolen struck stuck sunk swept
+    sworn taken threw thrown took upheld withdrawn withdrew won wrote written"""
 )
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
 _MONTHS = "january february march april may june july august september october november december"

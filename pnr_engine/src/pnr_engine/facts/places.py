@@ -8,6 +8,7 @@ from pnr_engine.facts.thesaurus import vocabulary
 from pnr_engine.facts.words import Word
 
 _LINKS = frozenset(("of", "au", "de", "del", "el", "al", "upon"))
+_WIDE = frozenset((lexicon.COUNTRY, lexicon.WORLD))
 _COUNTS = frozenset(("reported", "recorded", "confirmed", "registered"))
 
 
@@ -23,7 +24,7 @@ def find_places(tokens: Sequence[str], entries: Sequence[Word], names: set[int])
     places = [
         Place(at, frozenset([lexicon.WORLD]), "world", True)
         for at, entry in enumerate(entries)
-        if at not in names and _means_everywhere(entries, at, entry)
+        if entry.term in _WIDE and at not in names and _means_everywhere(entries, at, entry)
     ]
     # "The Gulf of Mexico" is not Mexico.
     links = {at + 1 for at in names if at + 2 in names and entries[at + 1].lower in _LINKS}
@@ -47,7 +48,7 @@ def same_place(one: frozenset[str], other: frozenset[str]) -> bool:
 def _means_everywhere(entries: Sequence[Word], at: int, entry: Word) -> bool:
     if entry.term == lexicon.COUNTRY:  # "in 40 countries"
         return at > 0 and entries[at - 1].numeric
-    return entry.term == lexicon.WORLD and (entries[at + 1 : at + 2] or [entry])[0].lower != "s"
+    return (entries[at + 1 : at + 2] or [entry])[0].lower != "s"
 
 
 def _may_place(entry: Word) -> bool:

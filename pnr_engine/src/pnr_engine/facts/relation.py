@@ -8,7 +8,7 @@ from enum import Enum
 from functools import partial
 
 from pnr_engine.facts import contrasts
-from pnr_engine.facts.changes import find_changes, measures_the_same
+from pnr_engine.facts.changes import find_changes, revises
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.repeats import Cosine, says_the_same
 from pnr_engine.facts.statement import READ_CHARACTERS, read_statement
@@ -44,7 +44,7 @@ def judge_pair(pair: Difference, judges: Judges, cosine: Cosine | None) -> Relat
     if (settled := settle(pair)) is not None:
         return settled
     if changes := list(find_changes(pair)):
-        if any(measures_the_same(pair, change, judges.revision) for change in changes):
+        if any(revises(pair, change, judges.revision) for change in changes):
             return Relation.REVISES
         return Relation.NEWS
     if contrasts.has_another_date(pair):

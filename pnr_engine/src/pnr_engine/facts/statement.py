@@ -104,8 +104,16 @@ class Statement:
         return {date for date in self.dates if len(date) == 4 and date.isdigit()}
 
     @cached_property
+    def days(self) -> set[str]:
+        """The days that it names, also that on which it was said."""
+        words = self.word_set.union(word.lower for word in self.speaker)
+        return set(words & (lexicon.WEEKDAYS | {"today", "tonight"}))
+
+    @cached_property
     def tally(self) -> bool:
-        return not lexicon.TALLY.isdisjoint(self.mentioned)
+        """ "The number of dead" is one, but "large numbers" and "troop numbers" are none."""
+        mentioned = self.mentioned - {"number"} if "numbers" in self.word_set else self.mentioned
+        return not lexicon.TALLY.isdisjoint(mentioned)
 
     @cached_property
     def running(self) -> bool:
@@ -187,6 +195,9 @@ class Statement:
                 self.dates.add(lexicon.MONTHS.get(word, word))
                 meanings[at] = ""
             elif word == ",":
+                negating = False
+            elif negating and word == "until":  # what follows it is not denied
+                self.negated.update(self.order[-1:])
                 negating = False
             elif meaning := meanings[at]:
                 if entries[at].capital and self._is_name(at):

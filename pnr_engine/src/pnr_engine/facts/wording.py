@@ -15,9 +15,12 @@ def _clock(time: re.Match[str]) -> str:
 # A few letters that spare most sentences the search; a pattern; and what it means.
 _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("’", "’", "'"),
+    ("n t ", r"\b(do|does|did|is|was|were|are|has|have|had|could|would)n t ", r"\1 not "),
     ("n't", r"\bwon't\b", "will not"),
     ("n't", r"\bcan't\b|n't\b", " not"),
     ("ed to", r"\b(?:refused|declined|failed) to\b", "not"),
+    ("day to", r"\b(?:refused|declined|failed) ((?:on )?\w+day) to\b", r"\1 not"),
+    ("verge", r"\bon the verge of\b", "likely"),
     ("es to", r"\b(?:refuses|declines) to\b", "not"),
     # As "us" it would be a stop word.
     ("U", r"U(?:S\b(?!\$)|\.S\.|nited States)(?<!\wUS)", "USA"),
@@ -52,6 +55,7 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("as high as", r"\bas high as (?=[\d$£€])", ""),
     ("number of", r"(number of [^,;]{1,40}) as (?=\d)", r"\1 at "),
     ("p to ", r"\b[Uu]p to (?=[\d$£€])", ""),
+    ("ed in ", r"\b(?:confirmed|detected) in (?=(?:\w+ ){0,2}[\d,]+ people)", "diagnosed in "),
     ("lost ", r"lost (?:their lives|h(?:is|er) life)", "died"),
     ("lives", r"\bclaim(?:ed|s|ing)? (?:the lives of|([^,;]{1,30}?) lives)", r"killed \1"),
     (" away", r"\bpass(?:ed|es) away\b", "died"),
@@ -62,7 +66,7 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     (" up", r"\bbl(?:ew|own) up\b", "exploded"),
     (" up", r"\b(?:went|gone|goes) up\b", "rose"),
     (" down", r"\b(?:went|gone|goes) down\b", "fell"),
-    (" to ", r"\b(?:(?:is|are|was|were)(?: due| set| about)?|set) to\b", "will"),
+    (" to ", r"\b(?:(?:is|are|was|were)(?: due| set| about| going)?|set) to\b", "will"),
     ("to date", r"\bto date\b", "so far"),
     (" back", r"\b(?:pushed|put) back\b", "postponed"),
     (" off", r"call(?:ed|s)? off\b", "cancelled"),

@@ -5,21 +5,29 @@ from functools import partial
 
 from pnr_engine.facts import gist, lexicon, much_alike
 from pnr_engine.facts.causes import has_another_cause
-from pnr_engine.facts.changes import LEAP, Change, has_another_deed, is_corrected, measures_the_same
+from pnr_engine.facts.changes import (
+    LEAP,
+    Change,
+    has_another_owner,
+    has_the_same_deed,
+    is_corrected,
+    measures_the_same,
+)
 from pnr_engine.facts.contrasts import is_another_event
 from pnr_engine.facts.difference import Difference
-from pnr_engine.facts.figures import Figure, equal, kinship
+from pnr_engine.facts.figures import CURRENCIES, Figure, equal, kinship
 from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
 from pnr_engine.facts.statement import Statement, read_statement
 from pnr_engine.facts.weights import fitted_judges
-from pnr_engine.memory.series import Finding, Head, Standing, scope_of
+from pnr_engine.memory.series import DISTINCTIVE, Finding, Head, Standing, scope_of
 
 _OCCASION = 3 * 86_400  # seconds, after which a count that is no running total is another event's
 _GREATEST_FALL = 0.5  # to this share of the latest value
 _SMALL = 5  # a count below this may grow as much as this one
 _ESTABLISHED_LEAP = 10  # times the latest value
 _LEAST_COMMON = 2  # terms
+_NEAR = 6  # tokens
 _CUMULATIVE = frozenset(("deaths", "injured", "cases", "arrests", "cost", "paid", "raised"))
 
 
@@ -32,6 +40,9 @@ def follow(
     for head in in_scope:
         if _continues(statement, figure, time, head):
             return Finding(figure, head, _standing(statement, figure, time, head))
+        # A toll that one series stands at is no change to another, however it is worded.
+        if figure.fate and figure.value == head.values[-1][1] >= DISTINCTIVE:
+            return Finding(figure, head, "same") if figure.place and head.place else None
     return None
 
 
@@ -123,6 +134,8 @@ def _resumes(pair: Difference, change: Change) -> bool:
     subject = (pair.shared | pair.reworded) - lexicon.FATES.keys() - scope_of(figure)
     if len(subject) < _LEAST_COMMON:
         return False
+    if figure.fate and (pair.old.dates or "today" in pair.old.days) and not pair.new.tally:
+        return False  # that was one day's toll
     if figure.rate or figure.fate or equal(figure, earlier):
         return True
     return figure.value > earlier.value and pair.new.running and pair.old.running
@@ -150,15 +163,25 @@ def _is_the_same_kind(pair: Difference, change: Change) -> bool:
         return False
     if figure.forecast != earlier.forecast or pair.new.years - pair.old.years:
         return False
-    if figure.fate:
-        return figure.fate == earlier.fate
-    if figure.sum or earlier.sum:
+    if figure.fate:  # "The toll" may go on from "nine miners", but "90 civilians" does not.
+        same_victims = figure.counted == earlier.counted or not earlier.counted or pair.new.tally
+        is_elsewhere = any(place.terms <= pair.added for place in pair.new.places)
+        is_another_incident = is_elsewhere and not (pair.new.running or pair.old.running)
+        return figure.fate == earlier.fate and same_victims and not is_another_incident
+    if figure.unit in CURRENCIES:  # a story has many sums, and few that run
+        if not _only_grows(figure) and 2 * pair.common < len(pair.new.terms):
+            return False
+        if figure.sum in ("", "fund"):
+            return False
         return figure.sum == earlier.sum and pair.new.running == pair.old.running
     shared = (figure.context & earlier.context) - {figure.counted}
-    if figure.unit in (DAYS, "%"):  # these may be of anything
-        shared -= pair.new.names
-        return len(shared) > 1 and not has_another_deed(pair, change)
-    return bool(shared or (figure.place and earlier.place)) and not has_another_deed(pair, change)
+    if figure.unit:  # a share or a length of time may be of anything
+        return figure.unit != DAYS and len(shared - pair.new.names) > 1
+    if figure.counted in lexicon.MEASURES:  # the countries or states that something has reached
+        return bool(shared or (figure.place and earlier.place))
+    is_one_days = not lexicon.WEEKDAYS.isdisjoint(pair.old.dates) and not pair.new.dates
+    is_kept = figure.rate or (pair.new.running and pair.old.running and not is_one_days)
+    return bool(is_kept) and has_the_same_deed(pair, change)
 
 
 def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
@@ -173,13 +196,15 @@ def _is_next_of_a_tally(pair: Difference, change: Change, head: Head) -> bool:
         and _is_running(pair.new, figure)
         and figure.counted == earlier.counted
         and not is_another_event(pair)
+        and not (figure.unit and has_another_owner(pair, figure))
         and (is_placed or len(common) >= _LEAST_COMMON)
     )
 
 
 def _is_running(statement: Statement, figure: Figure) -> bool:
-    """Cases are counted from the start, unless the sentence gives their day."""
-    return statement.running or (figure.fate == "cases" and not statement.dates)
+    """Cases, and all that is worldwide, are counted from the start unless their day is given."""
+    from_the_start = figure.fate == "cases" or scope_of(figure) == {lexicon.WORLD}
+    return statement.running or (from_the_start and not statement.dates)
 
 
 def _was_told(figure: Figure, head: Head) -> bool:
@@ -204,4 +229,45 @@ def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> 
         pair = Difference(statement, told)
         if not _is_retold(pair) or (head.is_established and pair.added):
             return "stale"
-    return "stale" if _was_told(figure, head) else "changed"
+    if _was_told(figure, head):
+        return "stale"
+    return "unclear" if _is_unclear(Difference(statement, told), figure, head) else "changed"
+
+
+def _is_unclear(pair: Difference, figure: Figure, head: Head) -> bool:
+    """Whether a reader who saw only this sentence and the last one told would doubt the change."""
+    index = head.mentions[-1].index
+    if index >= len(pair.old.figures):
+        return False
+    earlier = pair.old.figures[index]
+    if _gives(pair.old, figure, but=earlier) or _gives(pair.new, earlier, but=figure):
+        return True
+    if figure.value < earlier.value and pair.new.order != pair.old.order:
+        is_total = _only_grows(figure) or _has_mounted(pair.new, figure)
+        if is_total and (head.is_established or earlier.forecast or not pair.is_plain):
+            return True
+    if _is_retold(pair) or figure.counted in lexicon.MEASURES:
+        return False
+    if figure.fate:
+        return not figure.place and _starts_from_elsewhere(pair.new, head)
+    # It may have joined the series by an older wording.
+    is_same_kind = _only_grows(figure) or _is_the_same_kind(pair, Change(figure, earlier))
+    return has_another_owner(pair, figure) or not is_same_kind
+
+
+def _starts_from_elsewhere(statement: Statement, head: Head) -> bool:
+    """It says "up from 150", and the series never stood there."""
+    formers = [one for one in statement.figures if one.former]
+    return bool(formers and head.place) and not any(_was_told(one, head) for one in formers)
+
+
+def _gives(statement: Statement, figure: Figure, but: Figure) -> bool:
+    """Whether it has this value as well, as a rival estimate."""
+    others = (one for one in statement.figures if one.at != but.at and not one.former)
+    return any(one.value == figure.value >= DISTINCTIVE and kinship(one, figure) for one in others)
+
+
+def _has_mounted(statement: Statement, figure: Figure) -> bool:
+    """As in "900 tonnes have leaked", which can only grow."""
+    clause = statement.words[max(0, figure.at - _NEAR) : figure.at + 2 * _NEAR]
+    return not (figure.rate or figure.fate or figure.unit or lexicon.HAVE.isdisjoint(clause))

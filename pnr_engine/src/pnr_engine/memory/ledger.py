@@ -19,11 +19,10 @@ from pnr_engine.facts.figures import Figure
 from pnr_engine.facts.quantities import quantity_key, quantity_name, scope_name
 from pnr_engine.facts.statement import Statement, read_statement
 from pnr_engine.memory.following import follow
-from pnr_engine.memory.series import Finding, Head, Mention, current_figures
+from pnr_engine.memory.series import DISTINCTIVE, Finding, Head, Mention, current_figures
 from pnr_engine.memory.shelf import Shelf
 
 _KEPT_SERIES = 24  # of one quantity
-_DISTINCTIVE = 10  # smaller counts are often equal by chance
 _PAGES = b"pages"
 
 
@@ -115,7 +114,7 @@ class Ledger:
                 head = Head(f"{batch}.{len(lines)}", frozenset(), "", [], [])
             else:
                 head, (_, latest) = finding.head, finding.head.values[-1]
-                if finding.standing == "stale" or (
+                if finding.standing in ("stale", "unclear") or (
                     finding.standing == "same" and figure.value != latest
                 ):
                     continue
@@ -156,7 +155,7 @@ class Ledger:
                     readings.append(line.reading)
             # Later stories mention a toll in passing, with whatever place they are about.
             is_echo = (
-                readings[0].value >= _DISTINCTIVE and (lines[0].key, readings[0].value) in listed
+                readings[0].value >= DISTINCTIVE and (lines[0].key, readings[0].value) in listed
             )
             if readings[1:] or (any(line.is_count for line in lines) and not is_echo):
                 listed.update((line.key, line.reading.value) for line in lines)

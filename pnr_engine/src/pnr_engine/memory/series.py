@@ -13,8 +13,10 @@ from pnr_engine.results import Told
 _KEPT_WORDINGS, _KEPT_VALUES = 4, 32
 _MOST_FIGURES = 6  # of one sentence
 _ESTABLISHED = 3  # values
+DISTINCTIVE = 10  # smaller counts are often equal by chance
 
-Standing = Literal["changed", "same", "stale"]
+# A figure that is "unclear" is printed as plain news, and is no reading.
+Standing = Literal["changed", "same", "stale", "unclear"]
 
 
 class Mention(msgspec.Struct, array_like=True, frozen=True):
