@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pnr_engine.facts import Relation, gist, may_relate, much_alike, read_statement, relate
+from pnr_engine.facts import (
+    Relation,
+    gist,
+    has_figure,
+    may_relate,
+    much_alike,
+    read_statement,
+    relate,
+)
 from pnr_engine.facts.changes import find_changes
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.figures import Figure
@@ -14,12 +22,15 @@ from pnr_engine.text import count_words
 # Two outlets' leads on one event share this much of the shorter one's terms. They also differ in
 # more terms than do two events that are told by one formula.
 _RETOLD_SHARE, _RETOLD_DIFFERENCES = 0.55, 4
+# Smaller tolls are often equal by chance.
+_LEAST_TELLING_TOLL = 20
 
 
 class Offer(NamedTuple):
     text: str
     language: str
     time: float
+    is_revision: bool = False
 
 
 class Column(NamedTuple):
@@ -39,27 +50,36 @@ class Allotment(NamedTuple):
 def allot(
     columns: Sequence[Column], words: int, told: Sequence[str] = (), unwanted: Sequence[str] = ()
 ) -> Allotment:
-    """Every column gets one sentence before any gets two. Then room goes by importance."""
+    """Every column gets one sentence before any gets two. Then room goes by importance.
+
+    An echo, which has something of its own but mostly goes over the same ground, comes last.
+    """
     found = Allotment([[] for _ in columns], [[] for _ in columns])
     everything = [(n, offer) for n, column in enumerate(columns) for offer in column.offers]
     taken: list[tuple[int, Offer]] = []
     waiting = {n: list(enumerate(column.offers)) for n, column in enumerate(columns)}
+    echoes: set[tuple[int, int]] = set()
 
-    def claim(number: int) -> tuple[bool, float]:
-        had = len(found.printed[number])
-        return not had, columns[number].importance / (1 + had)
+    def claim(number: int) -> tuple[bool, bool, float]:
+        had, is_echo = len(found.printed[number]), (number, waiting[number][0][0]) in echoes
+        return not had, not is_echo, columns[number].importance / (1 + had)
 
     while waiting := {number: offers for number, offers in waiting.items() if offers}:
         number = max(waiting, key=claim)
         index, offer = waiting[number].pop(0)
         if (length := count_words(offer.text)) > words:
             continue
+        beside = [one for n, one in taken if n == number]
         if (
             is_told(offer, told)
             or is_retold(offer, [*unwanted, *(one.text for n, one in taken if n != number)])
             or any(_overtakes(other, offer) for n, other in everything if n != number)
+            or any(_is_same_change(offer, other) for other in beside)
         ):
             found.needless[number].append(index)
+        elif beside and (number, index) not in echoes and _is_echo(offer, beside, told):
+            echoes.add((number, index))
+            waiting[number].append((index, offer))
         else:
             found.printed[number].append(index)
             taken.append((number, offer))
@@ -68,7 +88,7 @@ def allot(
 
 
 def is_told(offer: Offer, told: Iterable[str]) -> bool:
-    text, language, _ = offer
+    text, language = offer.text, offer.language
     terms = gist(text, language)
     alike = (one for one in told if may_relate(terms, gist(one, language)))
     return any(relate(text, one, language) is Relation.REPEATS for one in alike)
@@ -76,7 +96,7 @@ def is_told(offer: Offer, told: Iterable[str]) -> bool:
 
 def is_retold(offer: Offer, others: Iterable[str]) -> bool:
     """Whether another sentence has the same point, even if each has details of its own."""
-    text, language, _ = offer
+    text, language = offer.text, offer.language
     ours = gist(text, language)
     for other in others:
         theirs = gist(other, language)
@@ -98,11 +118,20 @@ def is_retold(offer: Offer, others: Iterable[str]) -> bool:
 def changed_figure(text: str, told: str, language: str) -> tuple[str, str] | None:
     """The old value and the new, as the two sentences spell them. Casualties come first."""
     new, old = read_statement(text, language), read_statement(told, language)
-    changes = find_changes(Difference(new, old))
+    changes = [
+        one for one in find_changes(Difference(new, old)) if _is_alike(one.figure, one.replaced)
+    ]
     if (change := min(changes, key=lambda one: not one.figure.fate, default=None)) is None:
         return None
     was, now = _spelling(old, change.replaced), _spelling(new, change.figure)
     return (was, now) if was and now else None
+
+
+def _is_alike(ours: Figure, theirs: Figure) -> bool:
+    """Two bare values mislead unless they plainly count the same."""
+    if ours.extra or ours.unit != theirs.unit:
+        return False
+    return ours.fate == theirs.fate if ours.fate and theirs.fate else ours.counted == theirs.counted
 
 
 def _overtakes(later: Offer, earlier: Offer) -> bool:
@@ -114,13 +143,31 @@ def _overtakes(later: Offer, earlier: Offer) -> bool:
     )
 
 
-def _spelling(statement: Statement, figure: Figure) -> str:
-    """Empty for a range, which its first number would misquote."""
-    if figure.low != figure.value:
-        return ""
-    start, stop = figure.at, statement.amounts[figure.at].stop
-    start -= bool(start and statement.tokens[start - 1] in "$£€¥")
+def _is_same_change(offer: Offer, other: Offer) -> bool:
+    ours, theirs = _tolls(offer.text, offer.language), _tolls(other.text, other.language)
+    return offer.is_revision and other.is_revision and not ours.isdisjoint(theirs)
 
-    pattern = r"[\s-]?".join(map(re.escape, statement.tokens[start:stop]))
-    found = re.search(rf"(?<![\w,.]){pattern}(?![,.]?\d)", statement.sentence)
+
+def _is_echo(offer: Offer, beside: Sequence[Offer], told: Sequence[str]) -> bool:
+    texts, language = [one.text for one in beside], offer.language
+    tolls = {toll for toll in _tolls(offer.text, language) if toll[0] >= _LEAST_TELLING_TOLL}
+    heard = texts if offer.is_revision else [*texts, *told]
+    is_heard = tolls and any(not tolls.isdisjoint(_tolls(text, language)) for text in heard)
+    return bool(is_heard) or (not offer.is_revision and is_retold(offer, texts))
+
+
+def _tolls(text: str, language: str) -> set[tuple[float, str]]:
+    figures = (
+        read_statement(text, language).figures if has_figure(text, gist(text, language)) else ()
+    )
+    return {(one.value, one.fate) for one in figures if one.fate and not one.former}
+
+
+def _spelling(statement: Statement, figure: Figure) -> str:
+    start, stop = figure.at, statement.amounts[figure.at].stop
+    if figure.low != figure.value:
+        stop = next((one.stop for at, one in sorted(statement.amounts.items()) if at >= stop), stop)
+    start -= bool(start and statement.tokens[start - 1] in "$£€¥")
+    pattern = r"\s?[-–]?\s?".join(map(re.escape, statement.tokens[start:stop]))
+    found = re.search(rf"(?<![\w,.]){pattern}(?!\s?[,.]\d|\d)", statement.sentence)
     return found[0] if found else ""
