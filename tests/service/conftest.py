@@ -8,6 +8,7 @@ import pytest
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from tests.servers import skip_if_quick, unique_prefix
+from tests.service.mail_server import MailServer, make_certificate
 from tests.service.serving import running
 from tests.service.website import Website
 
@@ -121,4 +122,15 @@ def api(backend, serve):
 @pytest.fixture
 def site():
     with Website() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def mail_certificate(tmp_path_factory):
+    return make_certificate(tmp_path_factory.mktemp("mail"))
+
+
+@pytest.fixture
+def smtp(mail_certificate):
+    with closing(MailServer(mail_certificate)) as running:
         yield running

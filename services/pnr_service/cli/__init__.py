@@ -8,6 +8,7 @@ import sys
 import click
 
 from pnr_service.cli import (
+    briefing,
     explain,
     feed,
     figures,
@@ -67,6 +68,8 @@ for _command in (
     preview.preview,
     explain.explain,
     preview.catch_up,
+    briefing.brief,
+    briefing.briefing,
     search.search,
     figures.figures,
     story.story,

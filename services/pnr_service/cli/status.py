@@ -33,6 +33,7 @@ _COLUMNS = (
 @with_backend
 def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> None:
     """Show each topic's open batch, last summary, lag and rejections."""
+    from pnr_service.storage.briefings import list_briefings
     from pnr_service.topics.status import service_status, warnings
 
     service = service_status(backend, time.time())
@@ -60,6 +61,9 @@ def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> N
             warn(f"{topic.topic}{'' if number else waiting}: {warning}")
     for warning in warnings(backend, service):
         warn(warning)
+    for briefing in list_briefings(backend.store):
+        for trouble in briefing.troubles:
+            warn(f"the briefing {briefing.name!r} is {trouble}")
 
 
 def _row(topic: "TopicStatus") -> list[object]:

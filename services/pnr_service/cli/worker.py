@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pnr_service.cli.briefing import configured_mailer
 from pnr_service.cli.config import setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, log_flag
@@ -72,6 +73,7 @@ def worker(
     recovery: Recovery | None = "rebuild" if rebuild else "resume" if resume else None
     configure_logging(log_format)
     stop = stop_on_signal()
+    from pnr_service.delivery.briefings.sender import BriefingSender
     from pnr_service.delivery.webhooks.sender import WebhookSender
     from pnr_service.runtime import draining, running
     from pnr_service.runtime.metrics import Metrics
@@ -85,7 +87,9 @@ def worker(
         if metrics_port:
             stack.enter_context(serving_probes(metrics, metrics_host, metrics_port))
         if not drain:
-            stack.enter_context(supervised({"webhook sender": sender.run}, stop))
+            briefings = BriefingSender(backend, configured_mailer())
+            senders = {"webhook sender": sender.run, "briefing sender": briefings.run}
+            stack.enter_context(supervised(senders, stop))
             logger.info("reading %s", backend.log.streams.documents)
             running.run_worker(backend, stop, pattern=pattern, observer=metrics, recovery=recovery)
             logger.info("stopped")

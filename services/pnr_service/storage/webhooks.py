@@ -19,6 +19,13 @@ LEASE_SECONDS = 30.0
 _TOKEN = re.compile(r"[\w-]{20,}")
 
 
+def shown_url(url: str, *, is_chat: bool) -> str:
+    """Without the parts that may be a secret, as the path of a chat's is."""
+    parts = urlsplit(hide_credentials(url))
+    path = f"/{HIDDEN}" if is_chat else _TOKEN.sub(HIDDEN, parts.path)
+    return urlunsplit(parts._replace(path=path, query=_TOKEN.sub(HIDDEN, parts.query)))
+
+
 class Target(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What a user chooses about a webhook."""
 
@@ -28,11 +35,7 @@ class Target(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     allow_private: bool = False
 
     def shown(self) -> "Target":
-        """Without the parts of the URL that may be a secret, as the path of Slack's is."""
-        parts = urlsplit(hide_credentials(self.url))
-        path = f"/{HIDDEN}" if self.format == "slack" else _TOKEN.sub(HIDDEN, parts.path)
-        query = _TOKEN.sub(HIDDEN, parts.query)
-        return replace(self, url=urlunsplit(parts._replace(path=path, query=query)))
+        return replace(self, url=shown_url(self.url, is_chat=self.format == "slack"))
 
 
 class Webhook(Leased, frozen=True, kw_only=True):

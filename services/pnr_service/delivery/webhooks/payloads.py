@@ -48,15 +48,15 @@ def body_of(summary: Summary, style: WebhookFormat, timezone: str) -> bytes:
 
 def _slack_message(summary: Summary, timezone: str) -> dict[str, object]:
     heading = f"{summary.topic} · {span(summary.window, timezone)}"
-    blocks: list[object] = [{"type": "header", "text": _plain(heading, 150)}]
+    blocks: list[object] = [{"type": "header", "text": slack_text(heading, 150)}]
     for sentence in summary.sentences[:_SLACK_SENTENCES]:
-        blocks += [_section(sentence.text), {"type": "context", "elements": _notes(sentence)}]
+        blocks += [slack_section(sentence.text), {"type": "context", "elements": _notes(sentence)}]
     if left_out := summary.sentences[_SLACK_SENTENCES:]:
-        blocks.append(_section(" ".join(sentence.text for sentence in left_out)))
+        blocks.append(slack_section(" ".join(sentence.text for sentence in left_out)))
     if not summary.sentences:
-        blocks.append(_section("Nothing new."))
+        blocks.append(slack_section("Nothing new."))
     return {
-        "text": _escaped(f"{heading}\n{summary.text or 'Nothing new.'}", _SLACK_CHARACTERS),
+        "text": slack_escaped(f"{heading}\n{summary.text or 'Nothing new.'}", _SLACK_CHARACTERS),
         "mrkdwn": False,
         "unfurl_links": False,
         "blocks": blocks,
@@ -64,24 +64,24 @@ def _slack_message(summary: Summary, timezone: str) -> dict[str, object]:
 
 
 def _notes(sentence: SummarySentence) -> list[object]:
-    notes: list[object] = [_plain(credit(sentence))]
+    notes: list[object] = [slack_text(credit(sentence))]
     link = html.escape(quote(safe_link(sentence.url) or "", safe="%/:?#@&+,;="), quote=False)
     if 0 < len(link) < _SLACK_CHARACTERS - 20:
         notes.append({"type": "mrkdwn", "text": f"<{link}|Read the source>", "verbatim": True})
     if sentence.revises:
-        notes.append(_plain(f"Before: {sentence.revises.text}"))
+        notes.append(slack_text(f"Before: {sentence.revises.text}"))
     return notes
 
 
-def _section(text: str) -> dict[str, object]:
-    return {"type": "section", "text": _plain(text)}
+def slack_section(text: str) -> dict[str, object]:
+    return {"type": "section", "text": slack_text(text)}
 
 
-def _plain(text: str, limit: int = _SLACK_CHARACTERS) -> dict[str, object]:
-    return {"type": "plain_text", "text": _escaped(text, limit), "emoji": False}
+def slack_text(text: str, limit: int = _SLACK_CHARACTERS) -> dict[str, object]:
+    return {"type": "plain_text", "text": slack_escaped(text, limit), "emoji": False}
 
 
-def _escaped(text: str, limit: int) -> str:
+def slack_escaped(text: str, limit: int) -> str:
     escaped = html.escape(text, quote=False)
     if len(escaped) <= limit:
         return escaped

@@ -69,15 +69,19 @@ def _changed(old: Target | None, changes: Mapping[str, object]) -> Target:
         raise BadInputError(f"bad webhook: {error}") from None
     if old and target.url in (old.url, old.shown().url):
         return replace(target, url=old.url)
-    if HIDDEN in target.url:
-        raise HiddenUrlError(f"the webhook's URL has {HIDDEN} where its secret was; give all of it")
     # Trust in one receiver does not pass to the next.
-    target = replace(
-        target, url=check_url(target.url), allow_private=changes.get("allow_private") is True
-    )
-    if not target.allow_private and _is_plainly_private(host := urlsplit(target.url).hostname):
+    allow_private = changes.get("allow_private") is True
+    url = checked_url(target.url, allow_private=allow_private)
+    return replace(target, url=url, allow_private=allow_private)
+
+
+def checked_url(url: str, *, allow_private: bool) -> str:
+    if HIDDEN in url:
+        raise HiddenUrlError(f"the webhook's URL has {HIDDEN} where its secret was; give all of it")
+    url = check_url(url)
+    if not allow_private and _is_plainly_private(host := urlsplit(url).hostname):
         raise BadInputError(f"{host} is not a public address; give --allow-private if you trust it")
-    return target
+    return url
 
 
 def _is_plainly_private(host: str | None) -> bool:

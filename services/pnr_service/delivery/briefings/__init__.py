@@ -1,0 +1,1 @@
+"""Making a briefing's editions, and sending them."""

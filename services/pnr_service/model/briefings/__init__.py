@@ -1,0 +1,1 @@
+"""Briefings: their settings, their editions, and what an editor may do to one."""
