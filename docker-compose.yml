@@ -24,6 +24,8 @@ x-settings: &settings
   PNR_PARTITIONS: ${PNR_PARTITIONS:-12}
   PNR_REPLICATION: "1"
   PNR_LOG_FORMAT: json
+  PNR_SMTP: ${PNR_SMTP:-}
+  PNR_MAIL_FROM: ${PNR_MAIL_FROM:-}
 
 services:
   kafka:

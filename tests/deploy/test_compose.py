@@ -22,7 +22,8 @@ def test_pnr_knows_each_flag_and_variable(service):
     name, *arguments = SERVICES[service]["command"]
     command = pnr.commands[name]
     command.make_context(name, arguments)  # Raises at an unknown flag or a bad value.
-    known = {parameter.envvar for parameter in command.params} | {"PNR_TOKEN"}
+    known = {parameter.envvar for parameter in command.params}
+    known |= {"PNR_TOKEN", "PNR_SMTP", "PNR_MAIL_FROM"}  # These have no flag.
     assert SERVICES[service]["environment"].keys() <= known
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pnr_service.cli.briefing import configured_mailer
 from pnr_service.cli.config import combined, secret, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import allow_private_flag, log_flag
@@ -62,12 +63,12 @@ def serve(
     allow_private: bool,
     log_format: str,
 ) -> None:
-    """Run the dashboard and the API, with a worker, the feed poller and webhooks.
+    """Run the dashboard and the API, with a worker, the feed poller, webhooks and briefings.
 
     With PNR_TOKEN or PNR_TOKEN_FILE set, every request needs that token.
     """
     configure_logging(log_format)
-    access = _access(host, allow_host)
+    access, mailer = _access(host, allow_host), configured_mailer()
     stop = stop_on_signal()
     from pnr_service.web import serving
 
@@ -83,6 +84,7 @@ def serve(
             worker=not no_worker,
             feeds=not no_feeds,
             allow_private=allow_private,
+            mailer=mailer,
         )
     logger.info("stopped")
 

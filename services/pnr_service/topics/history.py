@@ -1,5 +1,6 @@
 """Looking up what a topic has published, and the documents behind it."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from pnr_service.model.composing import Citation, ExplainedCandidate, ExplainedS
 from pnr_service.model.identity import Version
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Store
-from pnr_service.storage.headers import require_topic
+from pnr_service.storage.headers import list_topics, require_topic
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
 from pnr_service.storage.stories import TopicStories
@@ -71,6 +72,23 @@ def summary_page(
         summaries = _in_growing_steps(transaction, topic.name, batches, limit + 1)
         wanted = (one for one in summaries if nothing_new or one.status == "update")
         return Page.of(list(islice(wanted, limit + 1)), limit)
+
+    return consult(store, look)
+
+
+def latest_updates(store: Store, limit: int) -> list[tuple[Topic, Summary]]:
+    """Of the topics that closed a batch last, by the end of their windows, newest first."""
+
+    def look(transaction: Transaction) -> list[tuple[Topic, Summary]]:
+        def updates(topic: Topic) -> Iterator[tuple[Topic, Summary]]:
+            found = _in_growing_steps(transaction, topic.name, topic.retained_batches[::-1], 2)
+            return ((topic, one) for one in found if one.status == "update")
+
+        every = list_topics(store)
+        recent = heapq.nlargest(limit, every, key=lambda one: one.latest.time if one.latest else 0)
+        own = (updates(require_topic(transaction, one.name)) for one in recent)
+        merged = heapq.merge(*own, key=lambda pair: pair[1].window.end, reverse=True)
+        return list(islice(merged, limit))
 
     return consult(store, look)
 

@@ -25,6 +25,7 @@ _LOGIN_PAGE = {"/login", "/logout", "/static/style.css", "/static/stories.css", 
 _FOR_OUTAGES = ("/static/", "/pulse")
 _EXPIRY = re.compile(r"[0-9]{1,12}")
 _ATOM = re.compile(r"/topics/([^/]+)/feed\.atom")
+_OTHER_ATOM = re.compile(r"(?:/briefings/([^/]+))?/feed\.atom")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +75,10 @@ class Access:
         """Opens one topic's feed and nothing else."""
         return self._derived(f"atom:{topic}") if self.token else None
 
+    def feed_key(self, briefing: str = "") -> str | None:
+        """Opens one briefing's feed, or with no name that of all topics, and nothing else."""
+        return self._derived(f"feed:{briefing}") if self.token else None
+
     def _is_our_name(self, name: str) -> bool:
         # A page of another site can rebind a name of its own to us, but never an address.
         is_address = _is_address(name) and not is_loopback(self.host)
@@ -98,6 +103,9 @@ class Access:
         if feed := _ATOM.fullmatch(request.scope["path"]):
             key = self.atom_key(named(feed[1], request.query_params, "topic"))
             return _same(request.query_params.get("key", ""), key or "")
+        if feed := _OTHER_ATOM.fullmatch(request.scope["path"]):
+            name = named(feed[1], request.query_params, "briefing") if feed[1] else ""
+            return _same(request.query_params.get("key", ""), self.feed_key(name) or "")
         return False
 
     def _derived(self, purpose: str) -> str:

@@ -14,9 +14,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pnr_service.errors import BadInputError, NotFoundError, OutdatedError, PnrError
 from pnr_service.web import atom, events, operations
-from pnr_service.web.api import documents, search, stories, topics
+from pnr_service.web.api import briefings, documents, search, stories, topics
 from pnr_service.web.api.replies import COMPONENTS, JsonReply, Problem, json_of
 from pnr_service.web.dependencies import Service
+from pnr_service.web.pages import briefings as briefing_pages
 from pnr_service.web.pages import feeds, forms, importing, login, pulse, views
 from pnr_service.web.pages import search as search_page
 from pnr_service.web.pages import stories as story_pages
@@ -62,11 +63,18 @@ def create_app(service: Service) -> FastAPI:
     problem = json_of(Problem, "The cause.")
     for router in (documents.router, topics.router, search.router, events.router, atom.router):
         app.include_router(router, responses={"4XX": problem, 503: problem})
-    app.include_router(stories.router, responses={"4XX": problem, 503: problem})
+    for router in (stories.router, briefings.router):
+        app.include_router(router, responses={"4XX": problem, 503: problem})
     app.include_router(operations.router)
     for router in (story_pages.router, importing.router, feeds.router, pulse.router):
         app.include_router(router, include_in_schema=False)
-    for router in (views.router, search_page.router, forms.router, login.router):
+    for router in (
+        briefing_pages.router,
+        views.router,
+        search_page.router,
+        forms.router,
+        login.router,
+    ):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for kind in (PnrError, HTTPException, RequestValidationError, ClientDisconnect):

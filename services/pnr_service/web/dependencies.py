@@ -7,7 +7,10 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request
 
+from pnr_service.delivery.briefings.sender import BriefingSender
+from pnr_service.delivery.mail import Mailer
 from pnr_service.errors import BadFieldsError
+from pnr_service.model.briefings.plan import check_briefing_name
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend, Store
@@ -32,6 +35,7 @@ class Service:
     # Whether feeds and webhooks that are added here may be at private addresses, and models in
     # folders.
     allow_private: bool = False
+    mailer: Mailer | None = None
     # Streams that are far behind wait here for the log, and hold no thread meanwhile.
     backlog_turn: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
     # And pages wait here for a preview or a catch-up, so that other requests find a thread.
@@ -40,6 +44,10 @@ class Service:
     @property
     def store(self) -> Store:
         return self.backend.store
+
+    @property
+    def briefings(self) -> BriefingSender:
+        return BriefingSender(self.backend, self.mailer)
 
     def change_settings(
         self, transaction: Transaction, name: str, changes: Mapping[str, object]
@@ -83,6 +91,14 @@ async def _topic_name(
     return check_topic_name(named(segment, request.query_params, "topic"))
 
 
+async def _briefing_name(
+    request: Request,
+    segment: Annotated[str, Path(alias="briefing", description="Percent-encoded, or `-`.")],
+    _: Annotated[str | None, Query(alias="briefing", description="Replaces the path's.")] = None,
+) -> str:
+    return check_briefing_name(named(segment, request.query_params, "briefing"))
+
+
 async def _document_id(
     request: Request,
     segment: Annotated[str, Path(alias="id", description="Percent-encoded, or `-`.")],
@@ -93,4 +109,5 @@ async def _document_id(
 
 TheService = Annotated[Service, Depends(_service)]
 TopicName = Annotated[str, Depends(_topic_name)]
+BriefingName = Annotated[str, Depends(_briefing_name)]
 DocumentId = Annotated[str, Depends(_document_id)]

@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from starlette.responses import PlainTextResponse, Response
 
 from pnr_service.errors import UnavailableError
+from pnr_service.storage.briefings import BRIEFINGS
 from pnr_service.storage.feeds import FEEDS
 from pnr_service.storage.presence import live_workers
 from pnr_service.storage.webhooks import WEBHOOKS
@@ -63,3 +64,5 @@ class _Gauges(Collector):
             yield GaugeMetricFamily("pnr_workers", "Workers with a recent heartbeat.", workers)
             yield GaugeMetricFamily("pnr_failing_feeds", "Feeds whose last poll failed.", feeds)
             yield GaugeMetricFamily("pnr_failing_webhooks", "Webhooks being retried.", webhooks)
+            briefings = sum(bool(one.troubles) for one in BRIEFINGS.all(store))
+            yield GaugeMetricFamily("pnr_failing_briefings", "Briefings being retried.", briefings)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import uvicorn
 
+from pnr_service.delivery.mail import Mailer
 from pnr_service.delivery.webhooks.sender import WebhookSender
 from pnr_service.errors import PnrError
 from pnr_service.ingest.feeds.poller import Poller
@@ -49,12 +50,18 @@ def serve(
     worker: bool = True,
     feeds: bool = True,
     allow_private: bool = False,
+    mailer: Mailer | None = None,
     more_tasks: Mapping[str, Task] | None = None,
 ) -> None:
     """Serve until `stop` is set. If any part fails, all stop, and a `PnrError` says why."""
     hub, metrics = Hub(backend), Metrics() if worker else None
     service = Service(
-        backend=backend, hub=hub, access=access, metrics=metrics, allow_private=allow_private
+        backend=backend,
+        hub=hub,
+        access=access,
+        metrics=metrics,
+        allow_private=allow_private,
+        mailer=mailer,
     )
     server = uvicorn.Server(
         uvicorn.Config(
@@ -73,6 +80,7 @@ def serve(
         "event reader": hub.run,
         "webhook sender": WebhookSender(backend.store).run,
         "search indexer": lambda stop: keep_up(backend, stop),
+        "briefing sender": service.briefings.run,
         **(more_tasks or {}),
     }
     if worker:

@@ -1,17 +1,17 @@
 <?xml version="1.0" encoding="utf-8"?>
-<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="{{ topic.settings.language }}">
-  <id>urn:pnr:topic:{{ feed_id }}</id>
-  <title type="text">{{ topic.name }}</title>
-  <subtitle type="text">{{ topic.settings.query or "Only what is new" }}</subtitle>
-  <updated>{{ updated }}</updated>
+<feed xmlns="http://www.w3.org/2005/Atom"{% if language %} xml:lang="{{ language }}"{% endif %}>
+  <id>urn:pnr:{{ feed_id }}</id>
+  <title type="text">{{ title }}</title>
+  <subtitle type="text">{{ subtitle or "Only what is new" }}</subtitle>
+  <updated>{{ entries|map('last')|max if entries else 0|iso }}</updated>
   <author><name>PNR</name></author>
   <generator version="{{ version }}">PNR</generator>
-  <link rel="self" type="application/atom+xml" href="{{ base }}{{ topic_link(topic.name, '/feed.atom', **query) }}"/>
-  <link rel="alternate" type="text/html" href="{{ base }}{{ topic_link(topic.name) }}"/>
-  {% for summary, updated in entries %}
-  <entry>
+  <link rel="self" type="application/atom+xml" href="{{ base }}{{ own_link }}"/>
+  <link rel="alternate" type="text/html" href="{{ base }}{{ page_link }}"/>
+  {% for topic, summary, updated in entries %}
+  <entry xml:lang="{{ topic.settings.language }}">
     <id>urn:pnr:summary:{{ summary.id }}</id>
-    <title type="text">{% if summary.stories %}{{ summary.stories[0].title }}{{ " (and %s)" % (summary.stories|length - 1)|counted("more story", "more stories") if summary.stories[1:] }}{% else %}{{ summary.sentences[0].text|truncate(140, end="…") if summary.sentences else "Nothing new" }}{% endif %}</title>
+    <title type="text">{{ topic.name ~ ": " if not language }}{% if summary.stories %}{{ summary.stories[0].title }}{{ " (and %s)" % (summary.stories|length - 1)|counted("more story", "more stories") if summary.stories[1:] }}{% else %}{{ summary.sentences[0].text|truncate(140, end="…") if summary.sentences else "Nothing new" }}{% endif %}</title>
     <updated>{{ updated }}</updated>
     <link rel="alternate" type="text/html" href="{{ base }}{{ topic_link(topic.name, '/batches/%d' % summary.batch) }}"/>
     {% for word in summary.keywords %}
