@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.facts import Relation, gist, may_relate, relate
+from pnr_engine.facts import Relation, gist, has_figure, may_relate, much_alike, relate
 from pnr_engine.results import Floats
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
@@ -89,13 +89,19 @@ def _relation(table: Table, context: Context, earlier: int, later: int, share: f
     old, new = texts[earlier], texts[later]
     meaning = context.meaning if table["encoded"][[earlier, later]].all() else None
     old_terms, new_terms = gist(old, language), gist(new, language)
-    first, second = context.corpus.article[table["row"][[earlier, later]]]
-    if may_relate(old_terms, new_terms):
-        relation = relate(new, old, language, meaning)
-        if relation is Relation.REVISES:
-            return Relation.NEWS if first == second else relation
-        if Relation.REPEATS in (relation, relate(old, new, language, meaning)):
-            return Relation.REPEATS
     alike = share > _RETOLD_SHARE or (meaning and meaning.cosine(old, new) > _RETOLD_COSINE)
     differences = max(len(old_terms - new_terms), len(new_terms - old_terms))
-    return Relation.REPEATS if alike and differences > _RETOLD_DIFFERENCES else Relation.NEWS
+    retold = alike and differences > _RETOLD_DIFFERENCES
+    # Of so loose a pair, only a figure shows that one revises the other.
+    settled = retold and not (has_figure(old, old_terms) and has_figure(new, new_terms))
+    if settled or not may_relate(old_terms, new_terms):
+        return Relation.REPEATS if retold else Relation.NEWS
+    relation = relate(new, old, language, meaning)
+    if relation is Relation.REVISES:
+        first, second = context.corpus.article[table["row"][[earlier, later]]]
+        return Relation.NEWS if first == second else relation
+    if retold or relation is Relation.REPEATS:
+        return Relation.REPEATS
+    # The earlier may be a shorter form of the later.
+    shorter = much_alike(old_terms, new_terms) and relate(old, new, language, meaning)
+    return Relation.REPEATS if shorter is Relation.REPEATS else Relation.NEWS

@@ -46,6 +46,7 @@ _WHO_SPOKE = re.compile(
     r"(?:[A-Z][\w.'’-]*+ ){1,4}(?:asked|said|says|shouted|cried|wrote|replied|added|tweeted|told)"
     r"(?:[.,]| (?:on|in|at|as|reporters)\b)"
 )
+_PLAIN_END = re.compile(r'\.["”]? ["“]?[A-Z]')
 _NAMES_WITH_MARKS = ("Yahoo", "Jeopardy", "Wham", "Yum", "E", "OK", "Hello", "Which")
 _BEFORE_CHARACTERS, _AFTER_CHARACTERS = 100, 60
 _SIGNS_BEFORE_A_WORD = "\"“„'‘«([*_–—"
@@ -63,8 +64,8 @@ def split_line(line: str, language: str) -> list[str]:
             opened, closed = enclosed.pop()
         if at < start or opened < at:
             continue
-        # Three ends in four are an ordinary word, a full stop, a space and a capital.
-        if is_english and line[at : end + 1] == ". " and line[end + 1].isupper():
+        # Nearly every end is an ordinary word, a full stop, perhaps a quote mark, and a capital.
+        if is_english and _PLAIN_END.match(line, at):
             word = line[line.rfind(" ", 0, at) + 1 : at]
             if word.isascii() and word.isalpha() and word.lower() not in ENGLISH_SHORT_FORMS:
                 sentences.append(line[start:end])
