@@ -1,6 +1,6 @@
 """One summary of many, for a reader who was away."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -88,7 +88,15 @@ def catch_up(
     return report(corpus, ranking, Selection(picks, considered), np.arange(corpus.size) - first)
 
 
-def _leading_figures(series: list[Series], current: dict[str, int], options: Options) -> list[str]:
+def latest_figures(published: Sequence[Bulletin], options: Options) -> list[str]:
+    """The sentences that a catch-up on these would give for its running figures."""
+    ledger = ledger_of(published, options.language)
+    outdated = set(find_outdated(published, ledger))
+    current = {one.text for n, (_, one) in enumerate(_flatten(published)) if n not in outdated}
+    return _leading_figures(ledger.series(), current, options)
+
+
+def _leading_figures(series: list[Series], current: Container[str], options: Options) -> list[str]:
     """Where the most often changed figures now stand. No ranking is trusted to find these."""
     chosen: list[str] = []
     room = _FIGURES_SHARE * options.words

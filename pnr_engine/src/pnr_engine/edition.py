@@ -24,6 +24,8 @@ from pnr_engine.text import count_words
 _RETOLD_SHARE, _RETOLD_DIFFERENCES = 0.55, 4
 # Smaller tolls are often equal by chance.
 _LEAST_TELLING_TOLL = 20
+_MOST_HEADLINES, _NEW_IN_A_HEADLINE, _NEW_TERMS = 3, 0.5, 3
+_FULL_STOP = re.compile(r"""(?<!\.)[.。।]["'”’»)」]*$""")
 
 
 class Offer(NamedTuple):
@@ -113,6 +115,26 @@ def is_retold(offer: Offer, others: Iterable[str]) -> bool:
         if is_another_lead and Relation.REVISES not in relations:
             return True
     return False
+
+
+def are_headlines(texts: Sequence[str]) -> bool:
+    """Most of them, since the odd headline has a full stop."""
+    return 2 * sum(not _FULL_STOP.search(text) for text in texts) > len(texts)
+
+
+def distinct_headlines(offers: Sequence[Offer], told: Sequence[str]) -> list[int]:
+    """Outlets word one event in many ways, so a further headline must be mostly new terms."""
+    kept: list[int] = []
+    heard: set[int] = set()
+    for index, offer in enumerate(offers):
+        terms = set(gist(offer.text, offer.language))
+        least = max(_NEW_IN_A_HEADLINE * len(terms), min(len(terms), _NEW_TERMS))
+        others = [heard, *(gist(one, offer.language) for one in told)]
+        if offer.is_revision or all(len(terms.difference(one)) >= least for one in others):
+            kept.append(index)
+        if kept:
+            heard |= terms
+    return kept[:_MOST_HEADLINES]
 
 
 def changed_figure(text: str, told: str, language: str) -> tuple[str, str] | None:

@@ -6,13 +6,14 @@ own, and knows only what editions told, so the span's documents are summarised a
 
 import dataclasses
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from pnr_engine import Sentence, Told
-from pnr_engine.edition import changed_figure
+from pnr_engine import Options, Sentence, Told
+from pnr_engine.catchup import latest_figures
+from pnr_engine.edition import Offer, are_headlines, changed_figure, distinct_headlines
 from pnr_engine.memory.ledger import Report
 from pnr_engine.memory.novelty import assess
 from pnr_engine.memory.outdated import find_overtaking, ledger_of
@@ -21,10 +22,11 @@ from pnr_engine.selection import verdicts
 from pnr_engine.text import Analysis
 from pnr_service.model.briefings.draft import Mark
 from pnr_service.model.briefings.edition import ChangedFigure, EditionSentence
-from pnr_service.model.briefings.phrases import subject_of
+from pnr_service.model.briefings.phrases import distinct_subject, subject_of
 from pnr_service.model.catching_up import Bookmark, Part, PlacedSentence
 from pnr_service.model.documents import outlet
 from pnr_service.model.messages import Revised
+from pnr_service.model.wording import seconds_of
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import StoredDocument, Topic
 from pnr_service.topics.catch_up import condense, read_passages
@@ -103,9 +105,11 @@ def offer(
         )
         latest = _latest(strand.parts)
         read = _read(contents, topic, latest, own, strand.earlier)
-        found = _offering(contents, read, latest, published_of[strand.id])
+        found = _offering(contents, read, latest, published_of[strand.id], own.words)
+        found = _without_rewordings(found, own.known, contents.language) if strand.id else found
         if found.sentences:
             analyses = [article.analysis for article in read.articles]
+            taken = [one.subject for one in offerings.values()]
             has_headline = strand.record and any(one.title for one in analyses)
             offerings[strand.id] = found._replace(
                 sentences=[replace(one, story=strand.id) for one in found.sentences],
@@ -113,16 +117,29 @@ def offer(
                 documents=len(strand.numbers),
                 story=strand.id,
                 title=strand.record.headline.text if strand.record and has_headline else "",
-                subject=_subject(analyses, contents.language) if strand.id else "",
+                subject=_subject(analyses, contents.language, taken) if strand.id else "",
                 is_followed=strand.is_followed,
             )
     news = [strand for strand in strands if strand.id in offerings]
     return [offerings[strand.id] for strand in leading(news, places)]
 
 
-def _subject(analyses: Sequence[Analysis], language: str) -> str:
+def _without_rewordings(
+    offering: Offering, known: Sequence[PlacedSentence], language: str
+) -> Offering:
+    """A story that has only headlines is told in a few. The others become spares."""
+    offers = [Offer(one.text, language, 0.0, bool(one.revises)) for one in offering.sentences]
+    if not are_headlines([one.text for one in offers]):
+        return offering
+    kept = [offering.sentences[n] for n in distinct_headlines(offers, [one.text for one in known])]
+    others = [one for one in offering.sentences if one not in kept]
+    return offering._replace(sentences=kept, spares=others + offering.spares)
+
+
+def _subject(analyses: Sequence[Analysis], language: str, taken: Collection[str]) -> str:
     openings = (sentence for one in analyses for sentence in one.sentences[:2])
-    return subject_of(batch_keywords(analyses, TermCounts(), language), openings, language)
+    keywords = batch_keywords(analyses, TermCounts(), language)
+    return distinct_subject(subject_of(keywords, openings, language), keywords, taken)
 
 
 def _latest(parts: Sequence[Part]) -> list[Part]:
@@ -148,7 +165,9 @@ def _offer_whole(
     count = min(max(len(numbers), _FEWEST_EARLIER_DOCUMENTS), _MOST_EARLIER_DOCUMENTS)
     earlier = range(retained_documents(contents, topic).start, numbers[0])[-count:]
     published = [one for part in parts for one in published_in(contents, topic, part)[1]]
-    return _offering(contents, _read(contents, topic, parts, asked, earlier), parts, published)
+    return _offering(
+        contents, _read(contents, topic, parts, asked, earlier), parts, published, asked.words
+    )
 
 
 def _read(
@@ -163,7 +182,11 @@ def _read(
 
 
 def _offering(
-    contents: TopicContents, found: Reread, parts: Sequence[Part], published: list[PlacedSentence]
+    contents: TopicContents,
+    found: Reread,
+    parts: Sequence[Part],
+    published: list[PlacedSentence],
+    words: int,
 ) -> Offering:
     candidates, language = found.update.candidates, contents.language
     # An editor may move any sentence, so each must stand alone.
@@ -177,6 +200,8 @@ def _offering(
     ]
     sentences = _up_to_date(found, [*chosen, *spares], published, len(chosen))
     printed = {one.text: _marked(one, language) for one in sentences[: len(chosen)]}
+    for figure in _running_figures(found, published, Options(language=language, words=words)):
+        printed.setdefault(figure.text, _marked(figure, language))
     others = {one.text: _marked(one, language) for one in sentences if one.text not in printed}
     documents = stored_documents(contents, [number for part in parts for number in part.missed])
     return Offering(
@@ -206,6 +231,19 @@ def _up_to_date(
             cited = replace(cited, score=sentence.score, revises=revises)
         current.append(cited)
     return current
+
+
+def _running_figures(
+    found: Reread, published: list[PlacedSentence], options: Options
+) -> Iterator[PlacedSentence]:
+    """Over a long span, ranking alone may miss where a figure that kept changing now stands."""
+    by_text = {one.text: one for one in published}
+    for text in latest_figures(as_bulletins(published), options):
+        [novelty] = assess([text], [seconds_of(by_text[text].published)], found.memory)
+        if novelty.kind in ("news", "revises"):
+            told = novelty.told if novelty.kind == "revises" else None
+            revises = Revised(told.batch, told.text) if told else None
+            yield replace(by_text[text], revises=revises, score=max(1.0, by_text[text].score))
 
 
 def _marked(sentence: PlacedSentence, language: str) -> EditionSentence:

@@ -135,4 +135,4 @@ def _part(
         for one, offer in offers
         if not is_told(offer, past.told) and not is_retold(offer, past.unwanted)
     )
-    return DraftSection(section, subject, past.unmarked(spares))
+    return DraftSection(section, subject, past.unmarked(spares)).headed()

@@ -181,6 +181,10 @@ class BriefingSender:
                 hit = [one for one in ready if one.to != WEBHOOK] if is_servers else [delivery]
                 tried.update((one.to, one.edition) for one in hit)
                 self._note_failure(lease, delivery, hit, error)
+                if not is_forced:
+                    logger.warning(
+                        "the briefing %r did not reach %s: %s", lease.name, delivery.to, error
+                    )
             else:
                 _record(lease, [delivery], lambda _: None)
 
@@ -232,7 +236,6 @@ class BriefingSender:
         self, lease: Lease[Briefing], tried: Delivery, hit: Collection[Delivery], error: PnrError
     ) -> None:
         """Only the one that was `tried` counts a failure, so that another goes first next time."""
-        logger.warning("the briefing %r did not reach %s: %s", lease.name, tried.to, error)
         is_refused = isinstance(error, MailError) and error.is_refused
         longest = LONGEST_REFUSED_SECONDS if is_refused else LONGEST_RETRY_SECONDS
         pause = backoff_seconds(sum(one.failures for one in hit), FIRST_RETRY_SECONDS, longest)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 import msgspec
 from msgspec.structs import replace
 
-from pnr_engine.edition import Offer, is_retold
+from pnr_engine.edition import Offer, are_headlines, is_retold
 from pnr_engine.text import count_words
 from pnr_service.errors import BadInputError
 from pnr_service.model.briefings.edition import Edition, EditionSentence, Section
@@ -48,6 +48,15 @@ class DraftSection(msgspec.Struct, frozen=True):
     # The next best first.
     spares: list[EditionSentence] = []
     dropped: list[EditionSentence] = []
+
+    def headed(self) -> Self:
+        """A story that has only headlines goes under its first."""
+        section, texts = self.section, [one.text for one in self.section.sentences]
+        if section.story and are_headlines(texts):
+            return replace(self, section=replace(section, heading=texts[0]))
+        if any(is_title(one.text, section.heading) for one in self.dropped):
+            return replace(self, section=replace(section, heading=self.subject))
+        return self
 
 
 class Draft(msgspec.Struct, frozen=True, kw_only=True):
@@ -137,7 +146,5 @@ class Draft(msgspec.Struct, frozen=True, kw_only=True):
                 raise BadInputError("nothing else here is fit to send; drop the sentence instead")
             sentences.insert(line, spare)
             spares = [one for one in spares if one != spare]
-        is_dropped = any(is_title(one.text, part.section.heading) for one in dropped)
-        heading = part.subject if is_dropped else part.section.heading
-        section = replace(part.section, heading=heading, sentences=sentences)
-        return DraftSection(section, part.subject, spares, dropped)
+        section = replace(part.section, sentences=sentences)
+        return DraftSection(section, part.subject, spares, dropped).headed()

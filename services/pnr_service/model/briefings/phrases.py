@@ -1,7 +1,7 @@
 """The words around an edition's sentences, which every format shares."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import permutations
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def heading(name: str, texts: Iterable[str] = ()) -> str:
 def subject_of(keywords: Sequence[str], texts: Iterable[str], language: str) -> str:
     """A name and a thing, as a news desk would call a story whose articles have no headlines."""
     leading, text = keywords[:_LEADING_KEYWORDS], "\n".join(texts)
-    names = [one for one in leading if _is_name(one, text)]
+    names = sorted((one for one in leading if _is_name(one, text)), key=lambda n: n.count(" "))
     things = [one for one in leading if one.islower()]
     pairs = [" ".join(pair) for pair in permutations(things, 2) if " ".join(pair) in text.lower()]
     thing = next((one for one in (*things[:1], *pairs, *things[:2]) if " " in one), None)
@@ -62,6 +62,13 @@ def subject_of(keywords: Sequence[str], texts: Iterable[str], language: str) -> 
         return (" " if is_short else ": ").join([names[0], thing or things[0]])
     words = next(iter(leading), "")
     return words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
+
+
+def distinct_subject(subject: str, keywords: Sequence[str], taken: Collection[str]) -> str:
+    """Two stories on one subject are told apart by a further keyword."""
+    words = set(subject.lower().split())
+    further = (f"{subject}: {one}" for one in keywords if words.isdisjoint(one.lower().split()))
+    return next((one for one in (subject, *further) if one not in taken), subject)
 
 
 def title(briefing: str) -> str:
@@ -151,8 +158,8 @@ def listed(names: Sequence[str]) -> str:
 
 def _is_name(keyword: str, text: str) -> bool:
     """A capital proves nothing at the start of a sentence."""
-    has_capitals = all(not word.islower() or len(word) < 4 for word in keyword.split())
-    return has_capitals and not keyword.islower() and f" {keyword}" in text
+    first, last = keyword.partition(" ")[0], keyword.rpartition(" ")[2]
+    return not (first.islower() or last.islower()) and f" {keyword}" in text
 
 
 def _change(sentence: EditionSentence) -> str:

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from pnr_engine.edition import Column, Offer, allot, changed_figure
 from pnr_service.delivery.briefings.compiling import compile_since
 from pnr_service.delivery.briefings.formats import as_text
 from pnr_service.delivery.briefings.issuing import edit_draft
@@ -130,6 +131,42 @@ def test_each_story_is_a_section_and_a_headline_is_not_said_twice(scratch):
     assert as_text(edition).count(strike) == 1 and "Post, 1 Mar" in as_text(edition)
 
 
+def test_one_event_in_many_headlines_is_told_once(scratch):
+    configure(scratch.store, "news", {"stories": 5})
+    desk = Desk(scratch)
+
+    def report(*titles):
+        work(scratch, *(article("", topic="news", title=one, source=one[:9]) for one in titles))
+        return desk.next_edition()
+
+    [section] = report(
+        "Orrin Ferries cancels island sailings after engine fire",
+        "Engine fire halts Orrin Ferries island service",
+        "Island sailings scrapped by Orrin Ferries following engine fire",
+        "No Orrin Ferries island sailings after engine blaze",
+    ).sections
+    assert [one.text for one in section.sentences] == [section.heading]
+    assert texts(report("Orrin Ferries suspends island sailings over engine fire")) == []
+
+
+def test_a_long_span_says_where_a_running_figure_stands(scratch):
+    configure(scratch.store, "harbour", {"window": "1d"})
+    for day, (text, count) in enumerate(zip(NEWS, (3, 5, 8, 12, 14, 17), strict=True), 1):
+        work(scratch, article(text, day), article(injured(count), day, id=day), flush=True)
+    edition = compile_since(scratch, [], "2026-03-02", time.time(), 45, None)
+    assert [text for text in texts(edition) if "injured" in text] == [injured(17)]
+    assert "Changed from 3 to 17." in as_text(edition)
+
+
+def test_a_new_toll_is_given_once_in_a_section():
+    toll = "The death toll from the Port Selden fire has risen to 45,000-50,000, officials said."
+    again = "Between 45,000 and 50,000 people have died, and rescuers are searching the rubble."
+    offers = [Offer(text, "en", 0.0, is_revision=True) for text in (toll, again)]
+    assert allot([Column(1.0, offers)], 100) == ([[0]], [[1]])
+    before = "The death toll from the Port Selden fire has risen to 900, officials said."
+    assert changed_figure(toll, before, "en") == ("900", "45,000-50,000")
+
+
 def test_a_story_with_no_headline_is_named_by_its_subject(scratch):
     desk = Desk(scratch)
     stories(scratch)
@@ -149,6 +186,13 @@ def test_a_story_with_no_headline_is_named_by_its_subject(scratch):
 )
 def test_a_heading_reads_as_a_person_would_write_it(name, text, heading):
     assert phrases.heading(name, [text]) == heading
+
+
+def test_two_stories_on_one_subject_get_different_headings():
+    keywords, text = ["spill", "Orrin", "oil", "shares"], "An oil spill hit the Orrin terminal."
+    subject = phrases.subject_of(keywords, [text], "en")
+    assert subject == phrases.distinct_subject(subject, keywords, []) == "Orrin oil spill"
+    assert phrases.distinct_subject(subject, keywords, [subject]) == "Orrin oil spill: shares"
 
 
 def test_what_is_dropped_does_not_come_back(scratch):
