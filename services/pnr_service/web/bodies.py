@@ -6,9 +6,10 @@ FastAPI's `max_body_size` refuses in plain text that names no limit, and does no
 import gzip
 import io
 import zlib
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
+import msgspec
 from fastapi import Depends, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -64,6 +65,14 @@ async def _read(request: Request, limit_bytes: int, too_large: HTTPException) ->
         if len(body) > limit_bytes:
             raise too_large
     return bytes(body)
+
+
+def settings_in(body: bytes) -> dict[str, Any]:
+    try:
+        given = msgspec.json.decode(body.strip() or b"{}", type=dict[str, Any])
+    except (ValueError, RecursionError) as error:
+        raise BadInputError(f"the body must be a JSON object of settings: {error}") from None
+    return {key.lower().replace("-", "_"): value for key, value in given.items()}
 
 
 def _inflate(body: bytes) -> bytes:

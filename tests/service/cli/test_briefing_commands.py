@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 
+from pnr_service.storage.briefings import list_briefings
 from tests.service.desk import ANA, BEN, DAY, Desk
 from tests.service.mail_server import PASSWORD, text_of
 from tests.service.story import FERRIES, FIRE, article, json_lines, send
@@ -35,7 +36,7 @@ def test_set_show_send_list_and_delete(installation, backend, smtp):
     brief = run("brief", "--since", "2026-03-02", "--format", "markdown").stdout
     assert f"## Islands\n\n*1 report*\n\n- {FERRIES}" in brief and FIRE not in brief
     run("briefing", "delete", "morning")
-    run("briefing", "show", "morning", status=1)
+    assert list_briefings(backend.store) == []
 
 
 def test_from_an_opml_file_to_a_scheduled_mail(embedded, site, smtp):

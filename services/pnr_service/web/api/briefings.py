@@ -1,7 +1,7 @@
 """The JSON API of briefings and their editions."""
 
 import time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from anyio import to_thread
@@ -13,7 +13,6 @@ from pnr_service.delivery.briefings.compiling import compile_since
 from pnr_service.delivery.briefings.issuing import upcoming
 from pnr_service.delivery.briefings.sender import Outcome
 from pnr_service.delivery.briefings.setting_up import configure, delete_briefing
-from pnr_service.errors import BadInputError
 from pnr_service.model.briefings.edition import Edition
 from pnr_service.model.briefings.plan import DEFAULT_WORDS, MAX_WORDS, HookFormat, Plan
 from pnr_service.runtime.draining import settle, settle_if_unattended
@@ -25,7 +24,7 @@ from pnr_service.storage.briefings import (
 )
 from pnr_service.storage.transaction import Transaction
 from pnr_service.web.api.replies import JsonReply, gives, json_of
-from pnr_service.web.bodies import RequestBody
+from pnr_service.web.bodies import RequestBody, settings_in
 from pnr_service.web.dependencies import BriefingName, TheService
 
 router = APIRouter(prefix="/api", tags=["briefings"])
@@ -98,12 +97,8 @@ def get_briefing(service: TheService, name: BriefingName) -> JsonReply:
 )
 def set_briefing(service: TheService, name: BriefingName, body: RequestBody) -> JsonReply:
     """Change the settings given, all or none, and create the briefing if need be."""
-    try:
-        given = msgspec.json.decode(body.strip() or b"{}", type=dict[str, Any])
-    except (ValueError, RecursionError) as error:
-        raise BadInputError(f"the body must be a JSON object of settings: {error}") from None
     briefing, secret = configure(
-        service.store, name, given, time.time(), allow_private=service.allow_private
+        service.store, name, settings_in(body), time.time(), allow_private=service.allow_private
     )
     return JsonReply(msgspec.structs.replace(briefing.shown(), secret=secret or msgspec.UNSET))
 

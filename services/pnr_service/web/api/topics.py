@@ -1,7 +1,7 @@
 """The JSON API of topics: their status, settings, summaries and sources."""
 
 import time
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Query
@@ -35,7 +35,7 @@ from pnr_service.web.api.replies import (
     gives,
     json_of,
 )
-from pnr_service.web.bodies import RequestBody
+from pnr_service.web.bodies import RequestBody, settings_in
 from pnr_service.web.dependencies import DocumentId, Service, TheService, TopicName
 
 router = APIRouter(prefix="/api/topics", tags=["topics"])
@@ -66,11 +66,7 @@ def get_topic(service: TheService, name: TopicName) -> JsonReply:
 )
 def set_topic(service: TheService, name: TopicName, body: RequestBody) -> JsonReply:
     """Change the settings given, all or none, and create the topic if need be."""
-    try:
-        given = msgspec.json.decode(body.strip() or b"{}", type=dict[str, Any])
-    except (ValueError, RecursionError) as error:
-        raise BadInputError(f"the body must be a JSON object of settings: {error}") from None
-    changes = {key.lower().replace("-", "_"): value for key, value in given.items()}
+    changes = settings_in(body)
     webhook = as_changes(changes.pop("webhook")) if "webhook" in changes else None
     if webhook and webhook.get("allow_private") and not service.allow_private:
         raise BadInputError("allow_private needs a server that was started with --allow-private")

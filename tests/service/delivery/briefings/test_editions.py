@@ -7,12 +7,13 @@ import pytest
 from pnr_engine.edition import Column, Offer, allot, changed_figure
 from pnr_service.delivery.briefings.compiling import compile_since
 from pnr_service.delivery.briefings.formats import as_text
-from pnr_service.delivery.briefings.issuing import edit_draft
+from pnr_service.delivery.briefings.issuing import edit_draft, upcoming
 from pnr_service.delivery.briefings.notices import NO_WORKER
 from pnr_service.ingest.feeds.poller import Poller
 from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
 from pnr_service.model.briefings import phrases
 from pnr_service.storage.headers import configure, delete_topic
+from pnr_service.topics.stories.listing import mark_story
 from tests.service.desk import Desk, texts
 from tests.service.story import (
     BERTHS,
@@ -50,6 +51,16 @@ def test_it_has_what_arrived_since_the_last_whatever_its_date(scratch):
     quiet = desk.next_edition()
     assert "Nothing new: Harbour and Dunmere bakers." in as_text(quiet)
     assert (texts(quiet), summaries(scratch)) == ([], [])
+
+
+def test_the_first_covers_24_hours_of_arrivals(scratch):
+    Desk(scratch)
+    work(scratch, article(FIRE))
+    for hours, expected in ((23, [FIRE]), (25, [])):
+        assert (
+            texts(upcoming(scratch, "morning", time.time() + hours * 3600).draft.edition)
+            == expected
+        )
 
 
 def test_the_most_reported_comes_first_within_one_budget(scratch):
@@ -165,6 +176,23 @@ def test_a_new_toll_is_given_once_in_a_section():
     assert allot([Column(1.0, offers)], 100) == ([[0]], [[1]])
     before = "The death toll from the Port Selden fire has risen to 900, officials said."
     assert changed_figure(toll, before, "en") == ("900", "45,000-50,000")
+
+
+def test_a_followed_story_rises_and_a_muted_one_is_left_out(scratch):
+    Desk(scratch)
+    stories(scratch)
+    work(scratch, flush=True)
+
+    def order():
+        return [
+            one.story for one in upcoming(scratch, "morning", time.time()).draft.edition.sections
+        ]
+
+    fire, strike = order()
+    mark_story(scratch.store, "news", strike, "followed")
+    assert order() == [strike, fire]
+    mark_story(scratch.store, "news", fire, "muted")
+    assert order() == [strike]
 
 
 def test_a_story_with_no_headline_is_named_by_its_subject(scratch):
