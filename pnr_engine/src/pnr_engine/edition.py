@@ -32,7 +32,8 @@ class Offer(NamedTuple):
     text: str
     language: str
     time: float
-    is_revision: bool = False
+    # The sentence that it revises, if any.
+    revises: str = ""
 
 
 class Column(NamedTuple):
@@ -130,7 +131,7 @@ def distinct_headlines(offers: Sequence[Offer], told: Sequence[str]) -> list[int
         terms = set(gist(offer.text, offer.language))
         least = max(_NEW_IN_A_HEADLINE * len(terms), min(len(terms), _NEW_TERMS))
         others = [heard, *(gist(one, offer.language) for one in told)]
-        if offer.is_revision or all(len(terms.difference(one)) >= least for one in others):
+        if offer.revises or all(len(terms.difference(one)) >= least for one in others):
             kept.append(index)
         if kept:
             heard |= terms
@@ -167,15 +168,17 @@ def _overtakes(later: Offer, earlier: Offer) -> bool:
 
 def _is_same_change(offer: Offer, other: Offer) -> bool:
     ours, theirs = _tolls(offer.text, offer.language), _tolls(other.text, other.language)
-    return offer.is_revision and other.is_revision and not ours.isdisjoint(theirs)
+    if offer.revises and offer.revises == other.revises:
+        return not {fate for _, fate in ours}.isdisjoint(fate for _, fate in theirs)
+    return bool(offer.revises and other.revises and ours & theirs)
 
 
 def _is_echo(offer: Offer, beside: Sequence[Offer], told: Sequence[str]) -> bool:
     texts, language = [one.text for one in beside], offer.language
     tolls = {toll for toll in _tolls(offer.text, language) if toll[0] >= _LEAST_TELLING_TOLL}
-    heard = texts if offer.is_revision else [*texts, *told]
+    heard = texts if offer.revises else [*texts, *told]
     is_heard = tolls and any(not tolls.isdisjoint(_tolls(text, language)) for text in heard)
-    return bool(is_heard) or (not offer.is_revision and is_retold(offer, texts))
+    return bool(is_heard) or (not offer.revises and is_retold(offer, texts))
 
 
 def _tolls(text: str, language: str) -> set[tuple[float, str]]:

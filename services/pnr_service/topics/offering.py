@@ -128,7 +128,10 @@ def _without_rewordings(
     offering: Offering, known: Sequence[PlacedSentence], language: str
 ) -> Offering:
     """A story that has only headlines is told in a few. The others become spares."""
-    offers = [Offer(one.text, language, 0.0, bool(one.revises)) for one in offering.sentences]
+    offers = [
+        Offer(one.text, language, 0.0, one.revises.text if one.revises else "")
+        for one in offering.sentences
+    ]
     if not are_headlines([one.text for one in offers]):
         return offering
     kept = [offering.sentences[n] for n in distinct_headlines(offers, [one.text for one in known])]

@@ -106,7 +106,7 @@ def _by_importance(sentences: list[EditionSentence]) -> list[EditionSentence]:
 
 def _as_offer(sentence: EditionSentence, origin: Gathered) -> Offer:
     language, time = origin.topic.settings.language, wording.seconds_of(sentence.published)
-    return Offer(sentence.text, language, time, is_revision=bool(sentence.revises))
+    return Offer(sentence.text, language, time, sentence.revises.text if sentence.revises else "")
 
 
 def _part(

@@ -172,9 +172,11 @@ def test_a_long_span_says_where_a_running_figure_stands(scratch):
 def test_a_new_toll_is_given_once_in_a_section():
     toll = "The death toll from the Port Selden fire has risen to 45,000-50,000, officials said."
     again = "Between 45,000 and 50,000 people have died, and rescuers are searching the rubble."
-    offers = [Offer(text, "en", 0.0, is_revision=True) for text in (toll, again)]
-    assert allot([Column(1.0, offers)], 100) == ([[0]], [[1]])
+    rival = "As many as 100,000 people are feared dead in the ruins of the docks."
     before = "The death toll from the Port Selden fire has risen to 900, officials said."
+    revised = {toll: before, again: "Hundreds have died.", rival: before}
+    offers = [Offer(text, "en", 0.0, old) for text, old in revised.items()]
+    assert allot([Column(1.0, offers)], 100) == ([[0]], [[1, 2]])
     assert changed_figure(toll, before, "en") == ("900", "45,000-50,000")
 
 
