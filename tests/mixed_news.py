@@ -18,6 +18,14 @@ STRIKE_LATER = [
 ]
 COMET = ["An amateur astronomer in Tolvern has discovered a comet with a garden telescope."]
 CHEESE = ["A dairy in Orrin has won the national prize for its smoked goat cheese this year."]
+# Two stories, until the third lot shows them to be one.
+OUTAGE = "A power failure stopped every tram in Tolvern during the morning rush hour on Monday."
+BLAZE = "Firefighters put out a blaze at the Harrowgate substation early on Monday."
+BLAZE_AND_OUTAGE = [
+    "The Harrowgate substation blaze caused the power failure that stopped every Tolvern tram.",
+    "Tolvern trams stopped in the rush hour as a blaze cut power at Harrowgate substation.",
+    "Firefighters say a blaze at Harrowgate substation led to the Tolvern tram power failure.",
+]
 
 
 def quake(town, province, magnitude, dead):

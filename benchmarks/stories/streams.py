@@ -47,13 +47,25 @@ def item(document, story):
     return Item(story, time, document["source"], title, text)
 
 
-def fortnight(data, start):
-    """The busiest fortnight of each long story, moved to begin on the day of `start`."""
+def earliest(days):
+    return min(day for day, articles in days.items() if articles >= 3)
+
+
+def busiest(days):
+    return max(days, key=lambda day: sum(days[day + later] >= 3 for later in range(14)))
+
+
+def runner_up(days):
+    taken = busiest(days)
+    return busiest(Counter({day: n for day, n in days.items() if not -14 < day - taken < 14}))
+
+
+def fortnight(data, start, choice=busiest):
+    """A fortnight of each long story, moved to begin on the day of `start`."""
     moved = []
     for path in sorted((data / "updates").glob("*.jsonl")):
         items = [item(document, path.stem) for document in read_lines(path)]
-        days = Counter(int(one.time // DAY) for one in items)
-        first = max(days, key=lambda day: sum(days[day + later] >= 3 for later in range(14)))
+        first = choice(Counter(int(one.time // DAY) for one in items))
         moved += [
             one._replace(time=one.time + (start // DAY - first) * DAY)
             for one in items

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from pnr_service.topics.stories.listing import Story, StoryDetails
 
 # Which stories are reported has no bearing on which are found. None is to expire unseen.
-_ONLY_FINDING = {"stories": 1, "retain": "36500d"}
+# A day's documents are grouped better together than hour by hour.
+_ONLY_FINDING = {"stories": 1, "retain": "36500d", "window": "1d"}
 _PRINTED_ARTICLES = 30
 
 
@@ -40,7 +41,7 @@ _PRINTED_ARTICLES = 30
 def stories(files: Files, changes: dict[str, Any], output_format: Format) -> None:
     """Print every story in files, however small, with no server and nothing stored.
 
-    FILE is whatever `pnr replay` reads.
+    FILE is whatever `pnr replay` reads. Here --window is 1d unless you say otherwise.
     """
     changes = _ONLY_FINDING | changes | {"stories": changes.get("stories") or 1}
     with closing(open_embedded(None)) as scratch:

@@ -16,6 +16,8 @@ MARKINGS: dict[Marking, Mark | None] = {"follow": "followed", "mute": "muted", "
 
 _QUIET_DAYS, _QUIET_DAYS_OF_ONE_ARTICLE, _QUIET_WINDOWS = 7, 3, 3
 _TITLE_HALF_LIFE_SECONDS = 6 * 3600
+# However old a title is, one with less backing than this must be better to replace it.
+_POOR_BACKING = 0.12
 
 
 class Chapter(msgspec.Struct, frozen=True, array_like=True):
@@ -33,7 +35,7 @@ class Chapter(msgspec.Struct, frozen=True, array_like=True):
 class Headline(msgspec.Struct, frozen=True, array_like=True):
     text: str = ""
     time: float = 0.0
-    # How many documents it was chosen from, and far less if it is only a clause of a lead.
+    # How many documents it was chosen from, times its quality.
     backing: float = 0.0
 
 
@@ -100,6 +102,7 @@ def merged_mark(marks: Iterable[Mark | None]) -> Mark | None:
 def fresher_headline(held: Headline, offered: Headline) -> Headline:
     """One stray article does not retitle a big story, but the next day's news does."""
     standing = held.backing * 0.5 ** ((offered.time - held.time) / _TITLE_HALF_LIFE_SECONDS)
+    standing = max(standing, min(held.backing, _POOR_BACKING))
     return offered if offered.text and offered.backing >= round(standing, 6) else held
 
 

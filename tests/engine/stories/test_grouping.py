@@ -10,7 +10,6 @@ from pnr_engine.meaning.loading import load_encoder
 from pnr_engine.stories.grouping import group_batch
 from pnr_engine.stories.lineup import line_up
 from pnr_engine.stories.profiles import Profiles, profile
-from pnr_engine.stories.titles import choose_title
 from tests.mixed_news import BRIDGE, BRIDGE_LATER, CHEESE, COMET, STRIKE, quake
 
 DAY = (0, 86_400)
@@ -124,24 +123,27 @@ def test_a_story_with_no_news_leaves_its_place_to_the_next():
     assert verdicts == {bridge: "no_news", strike: "reported"}
 
 
-def test_the_title_is_a_whole_plain_headline():
-    titles = [
-        "Dunmere council closes the swing bridge after engineers ...",
-        "Is the Dunmere swing bridge safe?",
-        "Council closes Dunmere swing bridge",
-    ]
-    analyses = [analyse(BRIDGE[0], title=title) for title in titles]
-    assert choose_title(analyses, "en").text == titles[2]
+@pytest.mark.parametrize("as_titles", [False, True])
+@pytest.mark.parametrize("lands", [("Japan", "Chilean"), ("Turkey", "Chinese")])
+def test_a_country_alone_tells_two_earthquakes_apart(encoder, lands, as_titles):
+    wordings = (
+        "Death toll from {} earthquake rises",
+        "Rescuers search rubble as {} earthquake toll rises",
+    )
+    one, other = ([wording.format(land) for wording in wordings] for land in lands)
+    groups = found(one + other, encoder=encoder, as_titles=as_titles)
+    assert groups == {frozenset(one), frozenset(other)}
 
 
-@pytest.mark.parametrize(
-    ("text", "title"),
-    [
-        (BRIDGE[0], "Dunmere council closed the swing bridge over the Arlen on Monday"),
-        (STRIKE[0], "Nurses at Kessick General Hospital began a strike over night pay on Monday"),
-        (f"Swing bridge shut in Dunmere\n\n{BRIDGE[0]}", "Swing bridge shut in Dunmere"),
-        ("word " * 5000, "word " * 13 + "word…"),
-    ],
-)
-def test_without_a_title_a_short_clause_of_the_lead_serves(text, title):
-    assert choose_title([analyse(text)], "en").text == title
+def test_a_country_and_its_people_are_one_word():
+    texts = ["Greek ferries halted", "Ferries halted in Greece"]
+    assert len(set(map(frozenset, (profile(articles([x]), "en").terms for x in texts)))) == 1
+
+
+@pytest.mark.parametrize("signed", ["{} - Coast Wire", "{} | coastwire.example", "Coast Wire: {}"])
+def test_an_outlets_name_in_its_titles_joins_nothing(signed):
+    source = "coastwire.example" if "example" in signed else "Coast Wire"
+    titles = ["Dunmere swing bridge is closed", "Kessick nurses begin their strike"]
+    batch = [Article(analyse("", title=signed.format(one)), (source,)) for one in titles]
+    assert profile(batch, "en").subject(0) == profile(articles(titles, "en", True), "en").subject(0)
+    assert len(group_batch(batch, NONE, Options(), DAY).groups) == 2

@@ -11,7 +11,18 @@ from pnr_service.storage.feeds import list_feeds
 from pnr_service.storage.headers import configure, list_topics, read_topic
 from pnr_service.topics.stories import so_far
 from pnr_service.topics.stories.listing import story_documents
-from tests.mixed_news import BRIDGE, BRIDGE_LATER, MONDAY, STRIKE, TUESDAY, quake, reports
+from tests.mixed_news import (
+    BLAZE,
+    BLAZE_AND_OUTAGE,
+    BRIDGE,
+    BRIDGE_LATER,
+    MONDAY,
+    OUTAGE,
+    STRIKE,
+    TUESDAY,
+    quake,
+    reports,
+)
 from tests.service.story import work
 
 SETTINGS = {"window": "1d", "stories": 2, "words": 40}
@@ -114,17 +125,10 @@ def test_hourly_updates_add_up_to_a_card_without_their_outdated_figures(scratch,
 
 
 def test_a_link_to_an_open_story_survives_its_regrouping(scratch, world):
-    outage = "A power failure stopped every tram in Tolvern during the morning rush hour on Monday."
-    blaze = "Firefighters put out a blaze at the Harrowgate substation early on Monday."
-    both = [
-        "The Harrowgate substation blaze caused the power failure that stopped every Tolvern tram.",
-        "Tolvern trams stopped in the rush hour as a blaze cut power at Harrowgate substation.",
-        "Firefighters say a blaze at Harrowgate substation led to the Tolvern tram power failure.",
-    ]
-    work(scratch, *reports([outage, blaze], name="tram"))
+    work(scratch, *reports([OUTAGE, BLAZE], name="tram"))
     seen = links(world.get("/"), ".story-card h3 a")
     assert len(seen) == 2
-    work(scratch, *reports(both, name="both"), flush=True)
+    work(scratch, *reports(BLAZE_AND_OUTAGE, name="both"), flush=True)
     [(story, _)] = story_documents(scratch.store, "world")
     for link in seen:
         assert world.get(link, follow_redirects=True).url.path == f"{PAGE}/{story.id}"

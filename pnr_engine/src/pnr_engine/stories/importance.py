@@ -12,6 +12,7 @@ from pnr_engine.results import Article, Floats
 from pnr_engine.stories.cells import greatest, totals
 from pnr_engine.stories.linking import Linked
 from pnr_engine.stories.profiles import Profiles, embed
+from pnr_engine.stories.words import folded
 from pnr_engine.text import hash_sentences, is_content
 from pnr_engine.text.terms import Indices
 
@@ -91,7 +92,7 @@ def _relevance(
 ) -> Floats:
     """1 for all if there is no query, or no story bears on it."""
     query = " ".join((options.query or "").split())
-    terms = hash_sentences([query], options.language)[0]
+    terms = folded(hash_sentences([query], options.language)[0], options.language)
     asked = np.isin(fresh.terms, terms[is_content(terms)])
     own = totals(fresh.rows[asked], fresh.weights[asked], len(fresh))
     if encoder and query:

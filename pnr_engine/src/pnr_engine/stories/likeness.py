@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from pnr_engine.results import Floats
 from pnr_engine.stories.cells import greatest, heaviest, spans, totals
 from pnr_engine.stories.profiles import Profiles
+from pnr_engine.stories.words import is_country
 from pnr_engine.text.terms import Indices
 
 Features = dict[str, Floats]
@@ -22,6 +23,7 @@ _UNSEEN_GROUPS = 20
 _ASKED_TERMS, _LISTED_GROUPS, _NEIGHBOURS = 12, 12, 4
 _GROUPS_SEARCHED_BY_MEANING = 500
 _LEAST_NAMES, _NAMED_SHARE = 2, 0.25
+_PLACED_SHARE, _APART_COSINE = 0.15, 0.2
 _LOOSE_COSINE = 0.2
 _PAIRS_AT_ONCE = 20_000
 # The judge was fitted on no larger groups.
@@ -77,7 +79,22 @@ class Likeness:
         return totals(pairs, self.weights[ours] * self.weights[theirs], len(one))
 
     def are_strangers(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
-        """Whether both are much about their names, and they share none."""
+        return self._share_no_name(one, other) | self._lie_apart(one, other)
+
+    def _lie_apart(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
+        """Whether both are much about a country, and not the same one."""
+        rows, names = self.profiles.rows, self._names[0]
+        weights = self.weights * (is_country(self.profiles.terms) & (names > 0))
+        norms = np.sqrt(totals(rows, weights**2, self.count))
+        apart: NDArray[np.bool_] = np.minimum(norms[one], norms[other]).round(6) >= _PLACED_SHARE
+        one, other = one[apart], other[apart]
+        pairs, ours, theirs = self._shared_cells(one, other)
+        shared = totals(pairs, weights[ours] * weights[theirs], len(one))
+        apart[apart] = (shared / (norms[one] * norms[other])).round(6) < _APART_COSINE
+        return apart
+
+    def _share_no_name(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
+        """Though both are much about their names."""
         names, shares = self._names
         counts = np.bincount(self.profiles.rows, names > 0, self.count)
         is_named = (counts >= _LEAST_NAMES) & (shares >= _NAMED_SHARE)

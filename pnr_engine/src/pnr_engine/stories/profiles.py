@@ -1,5 +1,6 @@
 """What groups of documents are about. A profile is a sum, so that groups merge by adding."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pnr_engine.cleaning.headlines import plain_headline
 from pnr_engine.meaning import Encoder
 from pnr_engine.results import Article, Floats
 from pnr_engine.stories.cells import greatest, heaviest, spans, totals
-from pnr_engine.stories.words import names, rarity
-from pnr_engine.text import Analysis, hash_sentences, is_content
+from pnr_engine.stories.words import folded, is_country, names, rarity
+from pnr_engine.text import Analysis, analyse, hash_sentences, is_content
 from pnr_engine.text.terms import Indices, Terms
 
 _READ_WORDS, _READ_SENTENCES, _READ_CHARACTERS = 400, 20, 2400
@@ -22,6 +24,7 @@ _REPEAT_POWER = 0.6
 # Too little to make a name of a word that is only ever seen at the start of a sentence.
 _NAMED_IF_IT_OPENS = 0.7
 _ENCODED_CHARACTERS = 400
+_TITLE_PARTS = re.compile(r" [-–—|·•»] |: ")
 _KEPT_TERMS = 120
 # A longer story is scaled down to this, so that its profile follows its latest turn.
 _KEPT_DOCUMENTS = 200
@@ -110,6 +113,11 @@ class Profiles:
             meanings=self.meanings[rows],
         )
 
+    def subject(self, row: int) -> dict[int, float]:
+        """A row's terms, with their weights."""
+        cells = slice(*self.rows.searchsorted([row, row + 1]))
+        return dict(zip(self.terms[cells].tolist(), self.weights[cells].tolist(), strict=True))
+
     def pack(self) -> bytes:
         """Each row's weightiest terms, and means in place of sums: at most 2 kB a row."""
         means = self.weights / self.sizes[self.rows]
@@ -154,13 +162,13 @@ class Profiles:
 
 def profile(articles: Sequence[Article], language: str, encoder: Encoder | None = None) -> Profiles:
     """A row for each article, from its title and its opening."""
-    count, analyses = len(articles), [article.analysis for article in articles]
+    count, analyses = len(articles), [_unsigned(article, language) for article in articles]
     titles = ["" if one.title_only else one.title[:_READ_CHARACTERS] for one in analyses]
     title_terms, title_offsets = hash_sentences(titles, language)
     bodies = [one.terms[:_READ_WORDS] for one in analyses]
     lengths = np.array(list(map(len, bodies)), np.intp)
     depths = np.append(np.zeros(len(title_terms)), spans(np.zeros(count, np.intp), lengths))
-    terms = np.concatenate([title_terms, *bodies])
+    terms = folded(np.concatenate([title_terms, *bodies]), language)
     rows = np.append(*(np.arange(count).repeat(n) for n in (np.diff(title_offsets), lengths)))
 
     content = is_content(terms)
@@ -174,7 +182,9 @@ def profile(articles: Sequence[Article], language: str, encoder: Encoder | None 
     name_rows, name_terms = names(openings, language)
     capitalised, uses = np.unique(name_rows.astype(np.int64) << 32 | name_terms, return_counts=True)
     sure = capitalised[
-        (uses > 1) | ~np.isin(capitalised, _openers(analyses, title_terms, title_offsets))
+        (uses > 1)
+        | ~np.isin(capitalised, _openers(analyses, title_terms, title_offsets))
+        | is_country(capitalised.astype(np.uint32))
     ]
     naming = np.where(np.isin(keys, sure), 1.0, _NAMED_IF_IT_OPENS * np.isin(keys, capitalised))
     times = np.array([article.time for article in articles], float)
@@ -201,6 +211,24 @@ def embed(texts: Sequence[str], encoder: Encoder | None) -> NDArray[np.float32]:
     vectors = vectors.reshape(len(texts), len(centre)) - centre
     vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
     return vectors.round().astype(np.float32)
+
+
+def _unsigned(article: Article, language: str) -> Analysis:
+    """A site's name in its titles would make one story of all that it writes."""
+    analysis, title = article.analysis, article.analysis.title[:_READ_CHARACTERS]
+    plain = plain_headline(title)
+    if (parts := _TITLE_PARTS.split(plain))[1:]:
+        outlet = _letters(" ".join(article.sources[:1]))
+        plain = " - ".join(part for part in parts if _letters(part) not in outlet) or plain
+    if plain == title:
+        return analysis
+    if analysis.title_only:
+        return analyse("", title=plain, language=language)
+    return replace(analysis, title=plain)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold())).removeprefix("the")
 
 
 def _centre(encoder: Encoder) -> Floats:

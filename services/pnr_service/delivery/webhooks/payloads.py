@@ -6,18 +6,22 @@ import html
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
 from pnr_service.errors import BadInputError
 from pnr_service.model.documents import safe_link
-from pnr_service.model.messages import Summary, SummarySentence
-from pnr_service.model.wording import credit, span
+from pnr_service.model.messages import Summary, SummarySentence, SummaryStory
+from pnr_service.model.wording import credit, is_title, span, standing
 from pnr_service.storage.webhooks import WebhookFormat
 
 SECRET_PREFIX = "whsec_"
 
-# Slack refuses a message of over 50 blocks, or with a text of over 3,000 characters.
-_SLACK_SENTENCES = 23
+# Slack refuses a message of over 50 blocks, or with over 10 notes in one, or 3,000 characters.
+_SLACK_SENTENCES, _SLACK_STORIES = 23, 16
+_SLACK_NOTES = 10
 _SLACK_CHARACTERS = 3000
+
+_Stories = list[tuple[SummaryStory, list[SummarySentence]]]
 
 
 def signing_key(secret: str) -> bytes:
@@ -49,18 +53,50 @@ def body_of(summary: Summary, style: WebhookFormat, timezone: str) -> bytes:
 def _slack_message(summary: Summary, timezone: str) -> dict[str, object]:
     heading = f"{summary.topic} · {span(summary.window, timezone)}"
     blocks: list[object] = [{"type": "header", "text": slack_text(heading, 150)}]
-    for sentence in summary.sentences[:_SLACK_SENTENCES]:
-        blocks += [slack_section(sentence.text), {"type": "context", "elements": _notes(sentence)}]
-    if left_out := summary.sentences[_SLACK_SENTENCES:]:
-        blocks.append(slack_section(" ".join(sentence.text for sentence in left_out)))
-    if not summary.sentences:
-        blocks.append(slack_section("Nothing new."))
+    stories = [(story, sentences) for story, sentences in summary.sections if story]
+    blocks += _story_blocks(stories) if stories else _sentence_blocks(summary.sentences)
+    text = f"{heading}\n{_as_text(stories) or summary.text or 'Nothing new.'}"
     return {
-        "text": slack_escaped(f"{heading}\n{summary.text or 'Nothing new.'}", _SLACK_CHARACTERS),
+        "text": slack_escaped(text, _SLACK_CHARACTERS),
         "mrkdwn": False,
         "unfurl_links": False,
         "blocks": blocks,
     }
+
+
+def _sentence_blocks(sentences: list[SummarySentence]) -> list[object]:
+    blocks: list[object] = []
+    for sentence in sentences[:_SLACK_SENTENCES]:
+        blocks += [slack_section(sentence.text), {"type": "context", "elements": _notes(sentence)}]
+    if left_out := sentences[_SLACK_SENTENCES:]:
+        blocks.append(slack_section(" ".join(sentence.text for sentence in left_out)))
+    return blocks or [slack_section("Nothing new.")]
+
+
+def _story_blocks(stories: _Stories) -> list[object]:
+    blocks: list[object] = []
+    for story, sentences in stories[:_SLACK_STORIES]:
+        blocks.append({"type": "header", "text": slack_text(story.title or "Untitled", 150)})
+        if lines := _story_lines(story, sentences):
+            blocks.append(slack_section("\n".join(lines)))
+        notes = [note for one in sentences for note in _notes(replace(one, revises=None))]
+        elements = [slack_text(standing(story)), *notes][:_SLACK_NOTES]
+        blocks.append({"type": "context", "elements": elements})
+    if left_out := stories[_SLACK_STORIES:]:
+        blocks.append(slack_section(_as_text(left_out)))
+    return blocks
+
+
+def _as_text(stories: _Stories) -> str:
+    return "\n\n".join("\n".join([one.title, *_story_lines(one, own)]) for one, own in stories)
+
+
+def _story_lines(story: SummaryStory, sentences: list[SummarySentence]) -> list[str]:
+    return [
+        f"• {one.text}" + (f" (Before: {one.revises.text})" if one.revises else "")
+        for one in sentences
+        if one.revises or not is_title(one.text, story.title)
+    ]
 
 
 def _notes(sentence: SummarySentence) -> list[object]:

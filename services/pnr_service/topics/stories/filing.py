@@ -22,7 +22,6 @@ from pnr_service.topics.stories.sorting import Sorted
 from pnr_service.topics.stories.telling import Lineup
 
 _EXPLAINED_STORIES = 20
-_CLAUSE_BACKING = 0.2
 
 
 def continued(
@@ -34,8 +33,8 @@ def continued(
         record, account = batch.records[group.row], lineup.accounts.get(group.row)
         analyses = [batch.new.articles[index].analysis for index in group.articles]
         told = [sentence.text for sentence in account.update.sentences] if account else []
-        title = choose_title(analyses, language, told)
-        backing = len(analyses) * (1.0 if title.is_headline else _CLAUSE_BACKING)
+        title = choose_title(analyses, language, told, batch.grouping.profiles.subject(group.row))
+        backing = len(analyses) * title.quality
         headline = fresher_headline(record.headline, Headline(title.text, time, backing))
         records[record.id] = replace(record, headline=headline), group.importance.score
     for name, (record, _) in batch.members.items():

@@ -69,13 +69,15 @@ def sort_batch(
     ]
     members = {records[row].id: (records[row], own.get(row, [])) for row in records}
     _add_copies(stories, documents, members)
+    known_ids = {*ids, *stories.records(marks)}
+    marks = _rehomed(topic, marks, marks.keys() - known_ids, documents, members)
     return Sorted(
         new,
         documents,
         grouping,
         records,
         members,
-        _carried(marks, records.values(), {*ids, *stories.records(marks)}),
+        _carried(marks, records.values(), known_ids),
         Live(ids, heard, grouping.profiles, live.encoder),
     )
 
@@ -134,6 +136,22 @@ def _add_copies(
     for number, original in copies.items():
         if home := homes.get(original):
             members.setdefault(home.id, (home, []))[1].append(number)
+
+
+def _rehomed(
+    topic: Topic,
+    marks: dict[str, Mark],
+    strays: set[str],
+    documents: dict[int, StoredDocument],
+    members: dict[str, tuple[StoryRecord, list[int]]],
+) -> dict[str, Mark]:
+    """`strays` were marked in a preview, and have since joined other stories."""
+    moved, batch = dict(marks), topic.last_batch + 1
+    for name, (_, numbers) in members.items() if strays else ():
+        early = {story_id(topic.name, documents[one].citation.id, batch) for one in numbers}
+        if mark := merged_mark(marks.get(one) for one in (name, *early & strays)):
+            moved[name] = mark
+    return moved
 
 
 def _carried(

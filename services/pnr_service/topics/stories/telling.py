@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pnr_engine import Article, Encoder, Told, Update, compose_update
+from pnr_engine.stories.echoes import without_echoes
 from pnr_engine.stories.grouping import Group
 from pnr_engine.stories.lineup import Verdict, line_up
 from pnr_engine.stories.memory import Beside, StoryMemory
@@ -47,12 +48,15 @@ def tell_stories(
         record, own = batch.records[group.row], sorted(group.articles)
         old = _earlier_documents(contents, record, settings.history)
         new = [batch.new.articles[index] for index in own]
-        memory = StoryMemory(contents.memory(), _told(contents, topic, record), beside)
+        told = _told(contents, topic, record)
+        memory = StoryMemory(contents.memory(), told, beside)
         update = compose_update(
             new, old.articles, settings.options, memory, encoder=encoder, current_from=start
         )
+        articles, texts = old.articles + new, [one.text for one in told]
+        update = without_echoes(update, articles, len(old.articles), texts, settings.language)
         citations = old.citations + [batch.new.citations[index] for index in own]
-        accounts[group.row] = Account(update, old.articles + new, citations, len(old.articles))
+        accounts[group.row] = Account(update, articles, citations, len(old.articles))
         beside.add([sentence.text for sentence in update.sentences])
         return bool(update.sentences)
 

@@ -1,9 +1,14 @@
 """A topic with the setting `stories`, from batch to batch."""
 
+import json
+
 import msgspec
 import pytest
+from msgspec.structs import replace
 
+from pnr_service.delivery.webhooks.payloads import body_of
 from pnr_service.errors import NotFoundError
+from pnr_service.ingest.demo import MIXED_SETTINGS, mixed_documents
 from pnr_service.model.documents import decode_document
 from pnr_service.model.settings import Settings
 from pnr_service.runtime.replaying import replay
@@ -15,11 +20,14 @@ from pnr_service.topics.preview import preview_open_batch
 from pnr_service.topics.stories import live
 from pnr_service.topics.stories.listing import list_stories, mark_story, show_story, story_documents
 from tests.mixed_news import (
+    BLAZE,
+    BLAZE_AND_OUTAGE,
     BRIDGE,
     BRIDGE_LATER,
     CHEESE,
     COMET,
     MONDAY,
+    OUTAGE,
     STRIKE,
     TUESDAY,
     quake,
@@ -148,23 +156,16 @@ def test_a_story_of_the_preview_keeps_its_id_and_can_be_muted(world):
 
 
 def test_stories_that_prove_the_same_merge_and_the_old_id_resolves(world):
-    outage = "A power failure stopped every tram in Tolvern during the morning rush hour on Monday."
-    blaze = "Firefighters put out a blaze at the Harrowgate substation early on Monday."
-    both = [
-        "The Harrowgate substation blaze caused the power failure that stopped every Tolvern tram.",
-        "Tolvern trams stopped in the rush hour as a blaze cut power at Harrowgate substation.",
-        "Firefighters say a blaze at Harrowgate substation led to the Tolvern tram power failure.",
-    ]
-    work(world, *reports([outage, blaze], name="tram"), flush=True)
+    work(world, *reports([OUTAGE, BLAZE], name="tram"), flush=True)
     ids = {one.id for one in list_stories(world.store, "world")}
     assert len(ids) == 2
     mark_story(world.store, "world", max(ids), "followed")
-    work(world, *reports(both, 3, name="tram"), flush=True)
+    work(world, *reports(BLAZE_AND_OUTAGE, 3, name="tram"), flush=True)
     [merged] = list_stories(world.store, "world")
     assert (merged.id, merged.documents, merged.mark) == (min(ids), 5, "followed")
     details = show_story(world.store, "world", max(ids))
     assert (details.id, details.aliases) == (merged.id, [max(ids)])
-    assert {one.text for one in details.timeline[0].sentences} == {outage, blaze}
+    assert {one.text for one in details.timeline[0].sentences} == {OUTAGE, BLAZE}
 
 
 def test_a_quiet_story_ends_and_goes_with_retention(world):
@@ -227,3 +228,76 @@ def test_the_usual_limit_on_documents_does_not_cut_a_day_of_stories():
     assert with_stories.changed({"stories": 0}) == Settings()
     assert Settings().changed({"stories": 5, "max_documents": 500}).max_documents == 500
     assert Settings(max_documents=40).changed({"stories": 5}).max_documents == 40
+
+
+def test_a_mark_on_a_story_of_the_preview_outlives_its_joining_an_earlier_one(world):
+    work(world, *reports([OUTAGE], name="tram"), *reports([BLAZE], 3, name="blaze"))
+    fire, trams = list_stories(world.store, "world")
+    mark_story(world.store, "world", fire.id, "muted")
+    work(world, *reports(BLAZE_AND_OUTAGE, 3, name="both"), flush=True)
+    assert [(one.id, one.mark) for one in list_stories(world.store, "world")] == [
+        (trams.id, "muted")
+    ]
+
+
+def headlines(titles, day=2):
+    return [one | {"title": one["text"], "text": ""} for one in reports(titles, day, name="h")]
+
+
+def test_headlines_that_reword_one_event_are_told_once(world):
+    configure(world.store, "world", {"words": 100})
+    closing = [
+        "Council closes Dunmere swing bridge over cracks",
+        "Dunmere swing bridge shut by worried council",
+        "Cracks spell trouble for Dunmere swing bridge",
+        "Dunmere swing bridge: cracks prompt sudden closure",
+        "Elderly Dunmere swing bridge succumbs to cracks",
+    ]
+    ferry = [
+        "Free ferry will carry commuters while Dunmere swing bridge is shut",
+        "Dunmere commuters get free ferry beside swing bridge",
+    ]
+    work(world, *headlines(closing + ferry), flush=True)
+    [summary] = summaries(world)
+    told = [sentence.text for sentence in summary.sentences]
+    assert sorted(one in ferry for one in told) == [False, True]
+    candidates = history.explain(world.store, "world", 1).candidates
+    assert {one.text for one in candidates if one.verdict == "chosen"} == set(told)
+
+
+def test_a_poor_headline_never_retitles_a_story_but_later_news_does(world):
+    def title_after(titles, day):
+        work(world, *headlines(titles, day), flush=True)
+        [story] = list_stories(world.store, "world")
+        return story.title
+
+    first = title_after(["Council closes Dunmere swing bridge", "Dunmere swing bridge is shut"], 2)
+    assert title_after(["Why the council closes Dunmere swing bridge, and what ..."], 5) == first
+    reopens = "Council reopens Dunmere swing bridge"
+    assert title_after([reopens], 6) == reopens
+
+
+def test_a_slack_message_heads_each_story_and_keeps_within_its_limits(world):
+    work(world, *MONDAY, flush=True)
+    [summary] = summaries(world)
+    message = json.loads(body_of(summary, "slack", "UTC"))
+    headers = [one["text"]["text"] for one in message["blocks"] if one["type"] == "header"]
+    assert headers[1:] == [story.title for story in summary.stories]
+    assert all(one.text.rstrip(".") in message["text"] for one in summary.sentences)
+    notes = [one["elements"][0]["text"] for one in message["blocks"] if one["type"] == "context"]
+    assert notes == ["new · 3 outlets", "new · 2 outlets"]
+
+    many = [replace(summary.stories[0], id=str(n), title="<!here> " * 30) for n in range(100)]
+    told = [replace(summary.sentences[0], story=one.id) for one in many for _ in range(9)]
+    body = body_of(replace(summary, stories=many, sentences=told), "slack", "UTC")
+    blocks = json.loads(body)["blocks"]
+    assert len(blocks) == 50 and b"<!here>" not in body
+    assert max(len(one.get("elements", ())) for one in blocks) == 10
+
+
+def test_the_demos_mixed_feed_falls_into_its_twelve_stories(scratch):
+    told = replay(scratch, mixed_documents(), MIXED_SETTINGS)
+    sizes = [len(ids) for _, ids in story_documents(scratch.store, "mixed-feed")]
+    assert sizes == [9, 9, 9, 7, 3, 2, 1, 1, 1, 1, 1, 1]
+    tolls = (one for summary in told for one in summary.sentences if "Velmora" in one.text)
+    assert [one.revises.batch for one in tolls if one.revises] == [1, 2, 4]
