@@ -25,6 +25,7 @@ from pnr_service.model.rules import Progress, Tally
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Batch, Topic
 from pnr_service.storage.stories import TopicStories
+from pnr_service.storage.transaction import MissingValueError, Transaction
 from pnr_service.topics.remembering import refresh_memory
 from pnr_service.topics.stories.filing import as_reported, continued, file_stories
 from pnr_service.topics.stories.sorting import sort_batch
@@ -57,6 +58,17 @@ def surviving(step: str, topic: Topic) -> Iterator[None]:
         logger.exception("%s failed for batch %d of %r", step, topic.last_batch + 1, topic.name)
 
 
+@contextmanager
+def _unless_overtaken(transaction: Transaction) -> Iterator[None]:
+    """A close rewrites its stories, so they may not fit a header that was read before it."""
+    try:
+        yield
+    except LookupError:
+        if transaction.is_stale():
+            raise MissingValueError("another process closed the batch meanwhile") from None
+        raise
+
+
 def rank_open_batch(
     contents: TopicContents,
     topic: Topic,
@@ -70,7 +82,7 @@ def rank_open_batch(
     with surviving("rebuilding the memory", topic):
         refresh_memory(contents, topic)
     if topic.settings.stories:
-        with surviving("finding stories", topic):
+        with surviving("finding stories", topic), _unless_overtaken(transaction):
             return _rank_stories(contents, topic, progress, tally, closed_by, encoder)
     context = _context(contents, topic)
     numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)

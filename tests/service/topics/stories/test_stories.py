@@ -12,11 +12,13 @@ from pnr_service.ingest.demo import MIXED_SETTINGS, mixed_documents
 from pnr_service.model.documents import decode_document
 from pnr_service.model.settings import Settings
 from pnr_service.runtime.replaying import replay
-from pnr_service.storage.headers import configure
+from pnr_service.storage.contents import TopicContents
+from pnr_service.storage.headers import configure, require_topic
 from pnr_service.storage.keys import TopicKeys
+from pnr_service.storage.transaction import MissingValueError, Transaction
 from pnr_service.topics import history
 from pnr_service.topics.catch_up import summarise_missed
-from pnr_service.topics.preview import preview_open_batch
+from pnr_service.topics.preview import preview_open_batch, rank_so_far
 from pnr_service.topics.stories import live
 from pnr_service.topics.stories.listing import list_stories, mark_story, show_story, story_documents
 from tests.mixed_news import (
@@ -301,3 +303,16 @@ def test_the_demos_mixed_feed_falls_into_its_twelve_stories(scratch):
     assert sizes == [9, 9, 9, 7, 3, 2, 1, 1, 1, 1, 1, 1]
     tolls = (one for summary in told for one in summary.sentences if "Velmora" in one.text)
     assert [one.revises.batch for one in tolls if one.revises] == [1, 2, 4]
+
+
+def test_a_close_that_another_overtook_is_decided_again_and_logs_no_fault(world):
+    configure(world.store, "world", {"retain": "2d"})
+    work(world, *MONDAY, *TUESDAY)
+    slow = Transaction(world.store)
+    topic = require_topic(slow, "world")
+    keys = TopicKeys("world")
+    TopicContents(slow, "world", "en").collection(topic.progress.open.numbers)
+    slow.read([keys.live_stories, *map(keys.document, topic.progress.open.numbers)])
+    work(world, *reports(COMET, 20, name="later"), flush=True)
+    with pytest.raises(MissingValueError, match="closed the batch meanwhile"):
+        rank_so_far(slow, topic)
