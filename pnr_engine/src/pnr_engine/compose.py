@@ -87,6 +87,7 @@ def report(corpus: Corpus, ranking: Ranking, selection: Selection, articles: Ind
             round(max(0.0, float(ranks[pick.row] / best)), 3),
             pick.sources,
             pick.revises,
+            pick.other_sources,
         )
         for pick in selection.picks
     ]

@@ -41,6 +41,8 @@ class Sentence:
     score: float
     sources: int
     revises: Told | None = None
+    # Those of its `sources` after the first that have a name.
+    other_sources: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pnr_service.model.dates import format_instant
 from pnr_service.model.messages import (
+    MAX_OTHER_SOURCES,
     MAX_SUMMARY_BYTES,
     ClosedBy,
     Counts,
@@ -142,6 +143,7 @@ def cite(sentence: "Sentence", citation: Citation) -> SummarySentence:
         score=float(sentence.score),
         sources=sentence.sources,
         revises=Revised(revises.batch, revises.text) if revises else None,
+        other_sources=sentence.other_sources[:MAX_OTHER_SOURCES],
     )
 
 

@@ -12,6 +12,7 @@ from pnr_service.model.dates import format_instant
 SCHEMA = 1
 KEPT_PAYLOAD_BYTES = 64_000
 MAX_SUMMARY_BYTES = 900_000
+MAX_OTHER_SOURCES = 20
 
 ClosedBy = Literal["window", "count", "clock", "flush"]
 Status = Literal["update", "nothing_new"]
@@ -37,6 +38,7 @@ class SummarySentence(msgspec.Struct, frozen=True, omit_defaults=True):
     sources: int
     revises: Revised | None
     story: str | None = None
+    other_sources: tuple[str, ...] = ()
 
 
 class SummaryStory(msgspec.Struct, frozen=True):

@@ -28,6 +28,7 @@ from pnr_service.net.addresses import (
 )
 from pnr_service.net.bodies import read_body
 from pnr_service.net.proxy import Proxy, configured_proxy
+from pnr_service.net.reasons import reason_in
 
 __all__ = ["FetchError", "PrivateAddressError", "Reply", "WebClient", "check_url"]
 
@@ -65,13 +66,17 @@ class Reply(NamedTuple):
             return None
         return min(max(seconds, 0.0), LONGEST_RETRY_AFTER_SECONDS)
 
-    def raise_for_status(self) -> None:
+    def raise_with_reason(self) -> None:
+        """For the answer to a POST, whose body says what was wrong with it."""
+        self.raise_for_status(reason_in(self.body, self.url))
+
+    def raise_for_status(self, reason: str = "") -> None:
         if not 200 <= self.status < 300:
             phrase = httpx.codes.get_reason_phrase(self.status)
             server, wait = server_of(self.url), self.retry_after_seconds
             is_busy = self.status == 429 or (self.status == 503 and wait is not None)
             raise FetchError(
-                f"{server} answered {self.status} {phrase}".rstrip(),
+                f"{server} answered {self.status} {phrase}".rstrip() + (reason and f": {reason}"),
                 lasting=self.status < 500 and self.status not in _WORTH_RETRYING,
                 retry_after_seconds=wait,
                 busy_server=server if is_busy else None,

@@ -79,17 +79,35 @@ class Follower(Generic[M]):
 
     def poll(self, timeout_seconds: float) -> list[M]:
         """Each message once."""
-        messages = self.read(timeout_seconds).messages
-        return [message for _, _, message in messages if self._seen.is_first(message.id)]
+        return [message for _, _, message in self._poll(timeout_seconds)]
 
     def to_end(self) -> Iterator[M]:
         """Everything up to the end of the log as it is now."""
+        return (message for poll in self.polls_to_end() for _, _, message in poll)
+
+    def polls_to_end(self) -> Iterator[list[tuple[int, int, M]]]:
         ends = self.ends()
         while any(self.cursor.get(number, 0) < end for number, end in ends.items()):
             before = dict(self.cursor)
-            yield from self.poll(1.0)
+            yield self._poll(1.0)
             if self.cursor == before:
                 self.ends()
+
+    def between(self, starts: Cursor, stops: Cursor) -> list[tuple[int, int, M]]:
+        """Repeats included. The stops must lie within the log; other partitions are not read."""
+        wanted = {number: start for number, start in starts.items() if start < stops[number]}
+        self.seek(self.ends() | wanted)
+        found = []
+        while any(self.cursor[number] < stops[number] for number in wanted):
+            reading = self.read(1.0)
+            found += [
+                (number, offset, message)
+                for number, offset, message in reading.messages
+                if number in wanted and wanted[number] <= offset < stops[number]
+            ]
+            if reading.start == reading.end:
+                stops = {n: min(stops.get(n, 0), end) for n, end in self.ends().items()}
+        return found
 
     def ends(self) -> Cursor:
         """This raises for a lost broker, which a poll waits for in silence."""
@@ -104,6 +122,11 @@ class Follower(Generic[M]):
                 logger.warning("%s no longer holds offsets %d to %d", partition, offset, start - 1)
             fitted[partition.number] = offset if start <= offset <= end else start
         return fitted
+
+    def _poll(self, timeout_seconds: float) -> list[tuple[int, int, M]]:
+        return [
+            one for one in self.read(timeout_seconds).messages if self._seen.is_first(one[2].id)
+        ]
 
     def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
         fitted = self.fitted(self.cursor)

@@ -7,18 +7,25 @@ from pnr_service.errors import BadDocumentError
 from pnr_service.model import rules
 from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection
-from pnr_service.ports import Backend, Log, Partition, StreamFilter
+from pnr_service.ports import Backend, Log, Partition, Store, StreamFilter
 from pnr_service.runtime.follower import Follower
 from pnr_service.storage.headers import read_topic
-from pnr_service.storage.publishing import mark_retried, publish, retry_times
+from pnr_service.storage.publishing import mark_settled, publish
+from pnr_service.storage.rejections import Logged, clearings, still_open
 from pnr_service.storage.transaction import transact
 
 
 def list_rejections(backend: Backend) -> Iterator[Rejection]:
-    """The rejections that have not been retried with success."""
-    retried = retry_times(backend.store)
+    """The rejections that have been neither retried with success nor dismissed."""
+    cleared = clearings(backend.store)
     with Follower(backend.log, backend.log.streams.rejected, Rejection, {}) as follower:
-        yield from (one for one in follower.to_end() if one.id not in retried)
+        for messages in follower.polls_to_end():
+            logged = list(map(Logged._make, messages))
+            yield from (one.rejection for one in still_open(backend.store, logged, cleared))
+
+
+def dismiss(store: Store, rejection: Rejection, now: float) -> None:
+    transact(store, lambda transaction: mark_settled(transaction, rejection, now))
 
 
 def retry(backend: Backend, rejection: Rejection, topic: str | None, now: float) -> None:
@@ -32,7 +39,7 @@ def retry(backend: Backend, rejection: Rejection, topic: str | None, now: float)
     if header := read_topic(backend.store, document.topic):
         rules.place(header.progress, header.settings, document.published, now)
     publish(backend, [document])
-    transact(backend.store, lambda transaction: mark_retried(transaction, rejection, now))
+    dismiss(backend.store, rejection, now)
 
 
 def _whole_record(log: Log, rejection: Rejection) -> bytes | None:

@@ -59,18 +59,19 @@ class TopicContents:
     def collection(self, numbers: Sequence[int], *, keep_vectors: bool = True) -> Collection:
         self.transaction.read(self.collection_keys(numbers))
         stored = self.transaction.load(map(self.keys.document, numbers), StoredDocument)
-        outlets: dict[int, list[str]] = {}
+        outlets: dict[int, dict[str, str]] = {}
         originals: list[StoredDocument] = []
         for number, document in zip(numbers, stored, strict=True):
-            name = outlet(document.citation.source, document.citation.url)
+            key = outlet(document.citation.source, document.citation.url)
+            name = document.citation.source or key
             if document.original is None:
-                outlets[number] = [name]
+                outlets[number] = {key: name}
                 originals.append(document)
             elif document.original in outlets:
-                outlets[document.original].append(name)
+                outlets[document.original].setdefault(key, name)
         analyses = self._analyses(list(outlets), keep_vectors)
         articles = [
-            Article(analysis, tuple(dict.fromkeys(names)), document.time)
+            Article(analysis, tuple(names.values()), document.time)
             for analysis, names, document in zip(analyses, outlets.values(), originals, strict=True)
         ]
         return Collection(articles, [document.citation for document in originals])

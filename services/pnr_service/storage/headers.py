@@ -1,6 +1,7 @@
 """Topic headers: reading, configuring and deleting them."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from pnr_service.ports import Backend, Key, Store
 from pnr_service.storage.feeds import unsubscribe_topic
 from pnr_service.storage.keys import TOPICS, TopicKeys
 from pnr_service.storage.records import Topic
+from pnr_service.storage.rejections import clear_rejections
 from pnr_service.storage.transaction import Transaction, transact, unpack
 from pnr_service.storage.webhooks import WEBHOOKS
 
@@ -87,7 +89,7 @@ def delete_topic(backend: Backend, name: str) -> None:
         transaction.drop(keys.space)
         transaction.drop(keys.memory_space)
         transaction.delete(keys.header)
-        transaction.delete(keys.rejections)
+        clear_rejections(backend, transaction, [topic.name], time.time())
         transaction.schedule(topic.name, None)
         transaction.put(keys.deleted, topic.last_batch)
         unsubscribe_topic(transaction, topic.name)

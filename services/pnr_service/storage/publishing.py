@@ -50,19 +50,16 @@ def queue_rejections(transaction: Transaction, rejections: Sequence[Rejection], 
         outbox.enqueue(transaction, unsent)
 
 
-def mark_retried(transaction: Transaction, rejection: Rejection, now: float) -> None:
+def mark_settled(transaction: Transaction, rejection: Rejection, now: float) -> None:
+    """It was sent again, or dismissed."""
     key = Key(RETRIED, rejection.id.encode())
     if not transaction.get_guarded(key, float):
         transaction.put(key, now)
         _count_rejections(transaction, rejection.topic, -1)
 
 
-def retry_times(store: Store) -> dict[str, float]:
-    return scan(store, RETRIED, float)
-
-
 def rejection_counts(store: Store) -> dict[str, int]:
-    """Rejections not yet retried, by topic. Those with no readable topic are under ''."""
+    """Open rejections, by topic. Those with no readable topic are under ''."""
     return scan(store, REJECTIONS, int)
 
 

@@ -53,6 +53,8 @@ class Webhook(Leased, frozen=True, kw_only=True):
     next_attempt: float = 0.0
     lease: str | None = None
     leased_until: float = 0.0
+    # False for a secret that an earlier release stored, whose receiver may expect one signature.
+    signs_both_ways: bool = False
 
     @property
     def due_at(self) -> float:

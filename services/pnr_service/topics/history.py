@@ -1,6 +1,7 @@
 """Looking up what a topic has published, and the documents behind it."""
 
 import heapq
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -103,6 +104,20 @@ def next_summary(
         batches = range(max(after_batch + 1, topic.first_batch), topic.last_batch + 1)
         summaries = _in_growing_steps(transaction, topic.name, batches, 1)
         return topic, next((s for s in summaries if nothing_new or s.status == "update"), None)
+
+    return consult(store, look)
+
+
+def first_batch_from(store: Store, name: str, instant: float) -> int:
+    """The first batch whose window starts at or after a time, which may be the one to come."""
+
+    def look(transaction: Transaction) -> int:
+        topic = require_topic(transaction, name)
+
+        def start(number: int) -> int:
+            return read_batches(transaction, topic.name, [number])[0].window.start
+
+        return topic.first_batch + bisect_left(topic.retained_batches, instant, key=start)
 
     return consult(store, look)
 

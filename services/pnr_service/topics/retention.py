@@ -19,9 +19,12 @@ class Loss(NamedTuple):
     batches: int
     updates: int
     documents: int
+    # Otherwise this much goes only if the next document is dated now.
+    is_certain: bool
 
     def __str__(self) -> str:
-        return f"{count(self.updates, 'update')} and {count(self.documents, 'document')}"
+        amounts = f"{count(self.updates, 'update')} and {count(self.documents, 'document')}"
+        return amounts if self.is_certain else f"up to {amounts}"
 
 
 def loss_by_shortening(
@@ -42,7 +45,8 @@ def loss_by_shortening(
     if not (lost := max(map(lost_from, starts), key=len)):
         return None
     updates = sum(batch.status == "update" for batch in lost)
-    return Loss(len(lost), updates, sum(batch.tally.documents for batch in lost))
+    documents = sum(batch.tally.documents for batch in lost)
+    return Loss(len(lost), updates, documents, lost == lost_from(progress.window.start))
 
 
 def expire(contents: TopicContents, topic: Topic, cutoff: float) -> Topic:

@@ -18,7 +18,17 @@ from pnr_service.web.api import briefings, documents, search, stories, topics
 from pnr_service.web.api.replies import COMPONENTS, JsonReply, Problem, json_of
 from pnr_service.web.dependencies import Service
 from pnr_service.web.pages import briefings as briefing_pages
-from pnr_service.web.pages import feeds, forms, importing, login, pulse, views
+from pnr_service.web.pages import (
+    feeds,
+    forms,
+    importing,
+    login,
+    pulse,
+    rejected,
+    sources,
+    timeline,
+    views,
+)
 from pnr_service.web.pages import search as search_page
 from pnr_service.web.pages import stories as story_pages
 from pnr_service.web.pages.editing import Question
@@ -36,6 +46,10 @@ _HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _FOR_PROGRAMS = ("/api/", "/metrics", "/openapi.json")
+_PAGES = (
+    *(briefing_pages, feeds, forms, importing, login, pulse, rejected),
+    *(search_page, sources, story_pages, timeline, views),
+)
 
 
 class _Application(FastAPI):
@@ -66,16 +80,8 @@ def create_app(service: Service) -> FastAPI:
     for router in (stories.router, briefings.router):
         app.include_router(router, responses={"4XX": problem, 503: problem})
     app.include_router(operations.router)
-    for router in (story_pages.router, importing.router, feeds.router, pulse.router):
-        app.include_router(router, include_in_schema=False)
-    for router in (
-        briefing_pages.router,
-        views.router,
-        search_page.router,
-        forms.router,
-        login.router,
-    ):
-        app.include_router(router, include_in_schema=False)
+    for pages in _PAGES:
+        app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for kind in (PnrError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)

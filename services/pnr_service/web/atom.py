@@ -1,6 +1,8 @@
 """Summaries and editions for a feed reader."""
 
+import math
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import xxhash
@@ -9,9 +11,12 @@ from starlette.responses import Response
 
 from pnr_service.delivery.briefings.formats import as_html
 from pnr_service.model.briefings import phrases
+from pnr_service.model.dates import format_instant
 from pnr_service.model.messages import Summary
+from pnr_service.ports import Store
 from pnr_service.storage.briefings import BriefingContents, require_briefing
 from pnr_service.storage.headers import require_topic
+from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics import history
 from pnr_service.web.dependencies import BriefingName, TheService, TopicName
@@ -21,6 +26,8 @@ from pnr_service.web.rendering import TEMPLATES
 router = APIRouter(tags=["subscribing"])
 
 ENTRIES, ENTRIES_OF_ALL, EDITIONS = 50, 200, 20
+# So that an entry keeps its date as those before it leave the feed.
+_LOOK_BACK_BATCHES = 200
 _MEDIA_TYPE = "application/atom+xml"
 _ATOM_ROUTE: dict[str, Any] = {
     "response_class": Response,
@@ -52,7 +59,7 @@ def atom_feed(
         feed_id=f"topic:{_hash(f'{service.backend.log.streams.summaries}/{name}')}",
         own_link=topic_link(name, "/feed.atom", key=key, nothing_new="true" * nothing_new),
         page_link=topic_link(name),
-        entries=[(topic, summary, _updated(summary)) for summary in page.summaries],
+        entries=_dated(service.store, [(topic, summary) for summary in page.summaries]),
     )
 
 
@@ -69,7 +76,7 @@ def atom_feed_of_all(request: Request, service: TheService, key: Key = None) -> 
         feed_id=f"topics:{_hash(service.backend.log.streams.summaries)}",
         own_link=with_query("/feed.atom", key=key),
         page_link="/",
-        entries=[(topic, summary, _updated(summary)) for topic, summary in latest],
+        entries=_dated(service.store, latest),
     )
 
 
@@ -104,7 +111,21 @@ def _hash(text: str) -> str:
     return xxhash.xxh3_128_hexdigest(text.encode())
 
 
-def _updated(summary: Summary) -> str:
-    """Its newest sentence's time. The window of a flushed batch may end in the future."""
-    window = summary.window
-    return min(window.end, max([window.start, *(one.published for one in summary.sentences)]))
+def _dated(
+    store: Store, updates: Sequence[tuple[Topic, Summary]]
+) -> list[tuple[Topic, Summary, str]]:
+    """Each with its topic's document time at the close, which late documents do not set back.
+
+    Readers sort by date, so batches that closed at the same time are set a second apart.
+    """
+    dates = {}
+    oldest = {topic.name: (topic, summary.batch) for topic, summary in updates}
+    for topic, number in oldest.values():
+        count, latest = max(0, topic.last_batch - number) + _LOOK_BACK_BATCHES, -math.inf
+        for batch in history.recent_batches(store, [topic], count)[0]:
+            dates[topic.name, batch.number] = latest = max(batch.time, latest + 1)
+    return [
+        (topic, summary, format_instant(dates[topic.name, summary.batch]))
+        for topic, summary in updates
+        if (topic.name, summary.batch) in dates
+    ]

@@ -5,6 +5,11 @@ from urllib.parse import quote, unquote, urlencode
 
 from starlette.datastructures import QueryParams
 
+from pnr_service.storage.records import Topic
+
+UPDATES_PER_PAGE = 20
+# Proxies refuse long URLs.
+_QUOTED_CHARACTERS = 120
 # Stands in the path for a name that is given as ?topic= or ?id=.
 PLACEHOLDER = "-"
 # Browsers resolve dot segments, and proxies decode or refuse these characters.
@@ -30,8 +35,25 @@ def story_link(topic: str, story: str, rest: str = "", **query: object) -> str:
 
 
 def document_link(topic: str, document_id: str, batch: int | None = None, quote: str = "") -> str:
-    """With a `quote`, it opens the version that holds it."""
-    return topic_link(topic, f"/documents/{PLACEHOLDER}", id=document_id, batch=batch, quote=quote)
+    """With a `quote`, it opens the version that holds it, at that place."""
+    opening = quote[:_QUOTED_CHARACTERS]
+    length = len(quote) if quote != opening else None
+    link = topic_link(
+        topic,
+        f"/documents/{PLACEHOLDER}",
+        id=document_id,
+        batch=batch,
+        quote=opening,
+        length=length,
+    )
+    return f"{link}#quoted" if quote else link
+
+
+def update_link(topic: Topic, batch: int) -> str:
+    """To a batch's place in the timeline."""
+    skipped = max(0, topic.last_batch - batch) // UPDATES_PER_PAGE * UPDATES_PER_PAGE
+    before = topic.last_batch + 1 - skipped if skipped else None
+    return f"{topic_link(topic.name, before=before)}#batch-{batch}"
 
 
 def with_query(path: str, /, **query: object) -> str:

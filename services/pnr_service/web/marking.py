@@ -3,15 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
+
+from pnr_engine.changed_figures import Span, changed_figures
 
 # Words and figures such as $1,200. A longer text is a title that stood in for a missing body.
 _TOKEN = re.compile(r"[$€£¥]?\w+(?:[.,]\d+)*|\s+|.")
 _LONGEST_COMPARED_CHARACTERS = 1000
-# Sentences that share less than this are clearer unmarked.
+# Sentences that share less than this are unreadable with every difference marked.
 _LEAST_SHARED = 0.5
 # Below this code point, scripts put spaces between their words.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
+_SIGN = re.compile(
+    r"[$€£¥]?\d+(?:[.,:]\d+)*%?|\b(?:not?|never|\w+n['’]t|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
+)
+_REFERENCE = re.compile(r"\b((?:batch|sentence) \d{1,12})\b")
 
 
 class Piece(NamedTuple):
@@ -19,19 +26,45 @@ class Piece(NamedTuple):
     is_marked: bool
 
 
+def cut(text: str, spans: Iterable[Span]) -> list[Piece]:
+    """The spans come in order, and may reach beyond the text."""
+    pieces, done = [], 0
+    for start, end in spans:
+        if (start := max(start, done)) < min(end, len(text)):
+            pieces += [Piece(text[done:start], False), Piece(text[start:end], True)]
+            done = end
+    return [piece for piece in (*pieces, Piece(text[done:], False)) if piece.text]
+
+
+def reason_pieces(reason: str) -> Iterator[tuple[str, str | None, int]]:
+    """An explanation's reason, with the kind and number of each batch or sentence that it names."""
+    for number, part in enumerate(_REFERENCE.split(reason)):
+        kind, _, which = part.partition(" ")
+        yield (part, kind, int(which)) if number % 2 else (part, None, 0)
+
+
+@lru_cache(maxsize=1024)
 def differences(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
-    """Both sentences, each with the words marked that the other lacks."""
-    unmarked = [Piece(before, False)], [Piece(after, False)]
+    """Both sentences with the figure marked that changed, or else the words that did."""
     if max(len(before), len(after)) > _LONGEST_COMPARED_CHARACTERS:
-        return unmarked
+        return cut(before, []), cut(after, [])
+    replaced, current = changed_figures(before, after)
+    if replaced and current:
+        return cut(before, replaced), cut(after, current)
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     steps = SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes()
     removed = [Piece("".join(old[a:b]), kind != "equal") for kind, a, b, _, _ in steps if a < b]
     added = [Piece("".join(new[a:b]), kind != "equal") for kind, _, _, a, b in steps if a < b]
     shared = sum(len(piece.text) for piece in added if not piece.is_marked)
     if shared < _LEAST_SHARED * max(len(before), len(after)):
-        return unmarked
+        return _own_signs(before, after), _own_signs(after, before)
     return list(_tightened(removed)), list(_tightened(added))
+
+
+def _own_signs(text: str, other: str) -> list[Piece]:
+    """With its numbers, days and negations marked, if the other text lacks them."""
+    shared = {sign.lower() for sign in _SIGN.findall(other)}
+    return cut(text, [one.span() for one in _SIGN.finditer(text) if one[0].lower() not in shared])
 
 
 def _tightened(pieces: Iterable[Piece]) -> Iterator[Piece]:

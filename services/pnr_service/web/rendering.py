@@ -41,6 +41,8 @@ TEMPLATES.globals.update(
     topic_link=links.topic_link,
     story_link=links.story_link,
     document_link=links.document_link,
+    update_link=links.update_link,
+    reason_pieces=marking.reason_pieces,
     with_query=links.with_query,
     source_name=wording.source_name,
     is_title=wording.is_title,

@@ -5,8 +5,8 @@ import numpy as np
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
 from pnr_engine.selection import verdicts
-from pnr_engine.selection.outlets import count_outlets
-from pnr_engine.selection.verdicts import Considered, Pick, Selection
+from pnr_engine.selection.outlets import credited
+from pnr_engine.selection.verdicts import Considered, Selection
 from pnr_engine.text import count_words
 
 REDUNDANT_COSINE = 0.9
@@ -37,7 +37,7 @@ def choose_greedily(corpus: Corpus, rows: list[int], words: int, language: str) 
         else:
             alike = corpus.neighbours(row, REDUNDANT_COSINE)
             repeated[alike] = len(chosen.picks)
-            chosen.picks.append(Pick(row, text, count_outlets(corpus, row, text, language)))
+            chosen.picks.append(credited(corpus, row, text, language))
             verdict = verdicts.CHOSEN
             words -= length
         chosen.considered.append(Considered(row, text, verdict))

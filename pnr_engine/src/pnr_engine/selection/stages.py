@@ -10,12 +10,12 @@ from pnr_engine.selection.describe import describe
 from pnr_engine.selection.embed import embed
 from pnr_engine.selection.judge import judge
 from pnr_engine.selection.order import order
-from pnr_engine.selection.outlets import count_outlets
+from pnr_engine.selection.outlets import credited
 from pnr_engine.selection.rivals import link_rivals
 from pnr_engine.selection.screen import screen
 from pnr_engine.selection.shortlist import order_rows, shortlist
 from pnr_engine.selection.table import Table
-from pnr_engine.selection.verdicts import Considered, Pick, Selection
+from pnr_engine.selection.verdicts import Considered, Selection
 
 _LEAST_LINES, _MOST_LINES = 40, 640
 _LINES_A_WORD = 0.4
@@ -52,10 +52,11 @@ def candidates(context: Context) -> Table | None:
 def _read_off(table: Table, context: Context) -> Selection:
     rows, texts = table["row"].tolist(), table.text.sentences
     picks = [
-        Pick(
+        credited(
+            context.corpus,
             rows[line],
             texts[line],
-            count_outlets(context.corpus, rows[line], texts[line], context.options.language),
+            context.options.language,
             table.revises.get(line),
         )
         for line in sorted(table["chosen"].nonzero()[0].tolist(), key=table["place"].__getitem__)

@@ -52,6 +52,7 @@ class Pick:
     text: str
     sources: int
     revises: Told | None = None
+    other_sources: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

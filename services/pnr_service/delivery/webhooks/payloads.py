@@ -3,6 +3,7 @@
 import base64
 import hmac
 import html
+from contextlib import suppress
 from urllib.parse import quote
 
 import msgspec
@@ -33,16 +34,31 @@ def signing_key(secret: str) -> bytes:
         raise BadInputError(f"a secret that starts with {SECRET_PREFIX} must be base64") from None
 
 
-def signed_headers(secret: str, message_id: str, now: float, body: bytes) -> dict[str, str]:
-    """The headers of the Standard Webhooks specification."""
+def standard_key(secret: str) -> bytes | None:
+    """The key that Standard Webhooks libraries make of a secret, where it is not `signing_key`."""
+    if not secret.startswith(SECRET_PREFIX):
+        with suppress(ValueError):
+            return base64.b64decode(
+                secret.rstrip("=") + "=" * (-len(secret.rstrip("=")) % 4), validate=True
+            )
+    return None
+
+
+def signed_headers(
+    secret: str, message_id: str, now: float, body: bytes, *, both_ways: bool = False
+) -> dict[str, str]:
+    """The headers of the Standard Webhooks specification, which allows several signatures."""
     timestamp = str(int(now))
     signed = f"{message_id}.{timestamp}.".encode() + body
-    signature = base64.b64encode(hmac.digest(signing_key(secret), signed, "sha256")).decode()
+    keys = [signing_key(secret)]
+    if both_ways and (decoded := standard_key(secret)):
+        keys.insert(0, decoded)
+    signatures = (base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys)
     return {
         "Content-Type": "application/json",
         "Webhook-Id": message_id,
         "Webhook-Timestamp": timestamp,
-        "Webhook-Signature": f"v1,{signature}",
+        "Webhook-Signature": " ".join(f"v1,{signature}" for signature in signatures),
     }
 
 

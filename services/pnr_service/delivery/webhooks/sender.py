@@ -76,11 +76,13 @@ class WebhookSender:
             lease.update(lambda one: replace(one, position=topic.last_batch))
             return None
         body = body_of(summary, webhook.target.format, topic.settings.timezone)
-        headers = signed_headers(webhook.secret, summary.id, self.clock(), body)
+        headers = signed_headers(
+            webhook.secret, summary.id, self.clock(), body, both_ways=webhook.signs_both_ways
+        )
         client = self.client or WebClient(deadline_seconds=REQUEST_SECONDS)
         client = dataclasses.replace(client, allow_private=webhook.target.allow_private)
         try:
-            client.post(webhook.target.url, body, headers).raise_for_status()
+            client.post(webhook.target.url, body, headers).raise_with_reason()
         except FetchError as error:
             pause = backoff_seconds(webhook.failures, FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
             pause, now, cause = max(pause, error.retry_after_seconds or 0.0), self.clock(), error

@@ -55,6 +55,8 @@ def change_webhook(
     webhook = replace(
         webhook, target=target, secret=secret or webhook.secret, failures=0, next_attempt=0.0
     )
+    if secret:
+        webhook = replace(webhook, signs_both_ways=True)
     signing_key(webhook.secret)
     WEBHOOKS.save(transaction, topic.name, webhook)
     return made

@@ -1,8 +1,9 @@
 """The search page, of one topic or of all."""
 
 from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
 from pnr_service.model.documents import check_topic_name
@@ -18,6 +19,7 @@ from pnr_service.web.rendering import render
 router = APIRouter()
 
 _OF_EACH_KIND, _OF_ONE_KIND = 10, 20
+_LONGEST_TRAIL = 50
 
 
 @router.get("/search")
@@ -28,9 +30,12 @@ def search_page(
     topic: str = "",
     kind: Kind | None = None,
     cursor: Cursor = None,
+    trail: Annotated[str, Query(max_length=4000)] = "",
 ) -> Response:
     name = check_topic_name(topic) if topic else None
-    show = partial(render, request, "search.html", q=q, name=name, kind=kind)
+    # The index reads only towards the past, so a link carries the cursors of the newer pages.
+    cursors = [*trail.split(), str(cursor)][-_LONGEST_TRAIL:] if cursor else []
+    show = partial(render, request, "search.html", q=q, name=name, kind=kind, cursors=cursors)
     if not q.strip():
         return show(found=None, error=None)
     try:

@@ -19,6 +19,7 @@ from pnr_service.web.bodies import Form
 from pnr_service.web.dependencies import TheService, TopicName
 from pnr_service.web.links import story_link, topic_link
 from pnr_service.web.pages.coverage import Bar, coverage
+from pnr_service.web.pages.figures import figure_charts
 from pnr_service.web.rendering import render
 
 router = APIRouter()
@@ -102,6 +103,7 @@ async def story_page(
             return RedirectResponse(story_link(name, story.id, document=document), 303)
         topic = require_topic(Transaction(service.store), name)
         counts = [(seconds_of(turn.window.start), turn.documents) for turn in story.timeline]
+        told = {(turn.batch, one.text) for turn in story.timeline for one in turn.sentences}
         return render(
             request,
             "stories/story.html",
@@ -109,6 +111,7 @@ async def story_page(
             story=story,
             document=document,
             all_articles=all_articles,
+            charts=figure_charts(service, topic, told),
             bars=coverage(counts, counts[-1][0], topic.settings),
         )
 

@@ -94,7 +94,8 @@ function tell(form, text) {
 function show(page, origin) {
   const [main, fresh] = [byId("main"), page.getElementById("main")];
   const focused = document.activeElement;
-  const alike = (form, root) => [...root.querySelectorAll("form")].filter((one) => one.getAttribute("action") === form.getAttribute("action"));
+  const name = (form) => form.getAttribute("id") ?? form.getAttribute("action");
+  const alike = (form, root) => [...root.querySelectorAll("form")].filter((one) => name(one) === name(form));
   const unsaved = [...main.querySelectorAll("form")].filter((form) => form !== origin && isUnsaved(form));
   const pairs = unsaved.map((form) => [form, alike(form, fresh)[alike(form, main).indexOf(form)]]);
   const refusal = fresh.querySelector("[aria-invalid]") ?? fresh.querySelector("form [role=alert]");
@@ -111,7 +112,7 @@ function show(page, origin) {
   document.title = page.title;
   scrollTo(left, top);
   focusLike(focused, main);
-  const news = refusal ?? main.querySelector("[data-kept] [data-fresh]");
+  const news = refusal ?? main.querySelector("[data-fresh]");
   news?.removeAttribute("data-fresh");
   news?.focus({ preventScroll: true });
   news?.scrollIntoView({ block: "center" });
