@@ -19,7 +19,7 @@ class Request(NamedTuple):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         site.requests.append(Request(self.command, self.path, dict(self.headers), body))
         route = site.routes.get(self.path.partition("?")[0], (404, {}, b""))
         if callable(route):

@@ -15,7 +15,9 @@ def changed_figures(before: str, now: str, language: str = "en") -> tuple[list[S
     old, new = read_statement(before, language), read_statement(now, language)
     changes = list(find_changes(Difference(new, old))) or _unmatched(old, new)
     # Each old figure gives way to one new one.
-    changes.sort(key=lambda change: -kinship(*change))
+    changes.sort(
+        key=lambda change: (change.figure.counted != change.replaced.counted, -kinship(*change))
+    )
     best = {change.replaced.at: change for change in reversed(changes)}
     pairs = [(_span(old, one.replaced), _span(new, one.figure)) for one in best.values()]
     return sorted({a for a, _ in pairs if a}), sorted({b for _, b in pairs if b})

@@ -13,11 +13,14 @@ _TOKEN = re.compile(r"[$€£¥]?\w+(?:[.,]\d+)*|\s+|.")
 _LONGEST_COMPARED_CHARACTERS = 1000
 # Sentences that share less than this are unreadable with every difference marked.
 _LEAST_SHARED = 0.5
+# From this share on, every difference matters as much as a figure.
+_NEARLY_THE_SAME = 0.75
 # Below this code point, scripts put spaces between their words.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
-_SIGN = re.compile(
-    r"[$€£¥]?\d+(?:[.,:]\d+)*%?|\b(?:not?|never|\w+n['’]t|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
+_NUMBER_OR_DAY = re.compile(
+    r"[$€£¥]?\d+(?:[.,:]\d+)*%?|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b"
 )
+_NEGATION = re.compile(r"\b(?:not?|never|\w+n['’]t)\b", re.IGNORECASE)
 _REFERENCE = re.compile(r"\b((?:batch|sentence) \d{1,12})\b")
 
 
@@ -48,23 +51,25 @@ def differences(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     """Both sentences with the figure marked that changed, or else the words that did."""
     if max(len(before), len(after)) > _LONGEST_COMPARED_CHARACTERS:
         return cut(before, []), cut(after, [])
-    replaced, current = changed_figures(before, after)
-    if replaced and current:
-        return cut(before, replaced), cut(after, current)
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     steps = SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes()
     removed = [Piece("".join(old[a:b]), kind != "equal") for kind, a, b, _, _ in steps if a < b]
     added = [Piece("".join(new[a:b]), kind != "equal") for kind, _, _, a, b in steps if a < b]
     shared = sum(len(piece.text) for piece in added if not piece.is_marked)
-    if shared < _LEAST_SHARED * max(len(before), len(after)):
-        return _own_signs(before, after), _own_signs(after, before)
+    share = shared / max(len(before), len(after), 1)
+    if share < _NEARLY_THE_SAME and all(spans := changed_figures(before, after)):
+        return cut(before, spans[0]), cut(after, spans[1])
+    if share < _LEAST_SHARED:
+        spans = _own(_NUMBER_OR_DAY, before, after), _own(_NUMBER_OR_DAY, after, before)
+        if not all(spans):
+            spans = _own(_NEGATION, before, after), _own(_NEGATION, after, before)
+        return cut(before, spans[0]), cut(after, spans[1])
     return list(_tightened(removed)), list(_tightened(added))
 
 
-def _own_signs(text: str, other: str) -> list[Piece]:
-    """With its numbers, days and negations marked, if the other text lacks them."""
-    shared = {sign.lower() for sign in _SIGN.findall(other)}
-    return cut(text, [one.span() for one in _SIGN.finditer(text) if one[0].lower() not in shared])
+def _own(pattern: re.Pattern[str], text: str, other: str) -> list[Span]:
+    shared = {found.lower() for found in pattern.findall(other)}
+    return [one.span() for one in pattern.finditer(text) if one[0].lower() not in shared]
 
 
 def _tightened(pieces: Iterable[Piece]) -> Iterator[Piece]:

@@ -242,3 +242,13 @@ def test_a_pattern_finds_new_kafka_topics_by_their_whole_name(clustered):
         # Had it read its own summaries as documents, "harbour" would have a batch open.
         assert "No batch was open" in clustered.run("flush").stderr
         assert {summary.topic for summary in summaries(backend)} == {"harbour", wanted}
+
+
+def test_retention_is_not_shortened_in_silence(embedded):
+    with closing(embedded.open()) as backend:
+        configure(backend.store, "harbour", {"window": "5m"})
+        work(backend, article(FIRE, 1), article(FERRIES, 2))
+    change = ("topic", "set", "harbour", "--retain")
+    refused = embedded.run(*change, "6M", "--max-documents", "0", status=2).stderr
+    assert "--max-documents must be" in refused and "--retain: 6M could be" in refused
+    assert "6 minutes removes 1 update and 1 document" in embedded.run(*change, "6m").stderr

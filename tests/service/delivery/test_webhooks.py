@@ -197,3 +197,37 @@ def test_the_commands_set_deliver_export_and_import(embedded, site):
     urls = {one.topic: one.target.url for one in WEBHOOKS.all(backend.store)}
     backend.close()
     assert urls == {"harbour": url, "whole": site.url("/plain")}
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("invalid_blocks\x1b\n", "invalid_blocks"),
+        ("<title>Error</title><pre>Cannot POST /T0k3nT0k3nT0k3nT0k3n</pre>", "Cannot POST /***"),
+        ("x" * 9000, "x" * 199 + "…"),
+    ],
+    ids=["words", "a page", "long"],
+)
+def test_a_refusal_gives_the_receivers_reason(scratch, site, body, reason):
+    hook(scratch, site.serve("/T0k3nT0k3nT0k3nT0k3n", body, status=400))
+    work(scratch, article(FIRE), flush=True)
+    WebhookSender(scratch.store).deliver_due()
+    assert WEBHOOKS.read(scratch.store, "harbour").last_error.endswith(f"400 Bad Request: {reason}")
+
+
+@pytest.mark.parametrize(
+    ("secret", "keys"),
+    [("c2VjcmV0cw==", [b"secrets", b"c2VjcmV0cw=="]), ("not base64!", [b"not base64!"])],
+)
+def test_a_secret_without_its_prefix_is_good_for_either_reading(scratch, site, secret, keys):
+    changes = {"url": site.serve("/hook"), "allow_private": True}
+    transact(
+        scratch.store,
+        lambda one: change_webhook(one, change_settings(one, "harbour", {}), changes, secret),
+    )
+    work(scratch, article(FIRE), flush=True)
+    WebhookSender(scratch.store).deliver_due()
+    [(_, _, headers, body)] = site.requests
+    signed = f"{headers['Webhook-Id']}.{headers['Webhook-Timestamp']}.".encode() + body
+    digests = (base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys)
+    assert headers["Webhook-Signature"].split() == [f"v1,{digest}" for digest in digests]

@@ -53,6 +53,11 @@ def test_windows_tile_time_across_a_change_of_the_clocks(window, zone, change, s
         ({"window": "soon"}, "window: cannot read"),
         ({"window": "400d"}, "366 days"),
         ({"retain": "0d"}, "longer than zero"),
+        ({"retain": "6M"}, "could be months or minutes; write 6mo or 6min"),
+        ({"retain": "6m"}, "at least the window, 1 hour, but 6m is 6 minutes .for months"),
+        ({"window": "7d", "retain": "3d"}, "at least the window"),
+        ({"window": "1mo"}, "given in days"),
+        ({"words": "x", "idle": "x"}, "^words must be between .*; idle: cannot read"),
         ({"words": 0}, "words must be between"),
         ({"words": "many"}, "words"),
         ({"method": "best"}, "method"),
@@ -74,3 +79,19 @@ def test_settings_are_read_as_people_type_them():
     found = Settings(query="old").changed(typed)
     assert (found.window_seconds, found.method, found.words) == (172_800, "pr-b", 40)
     assert found.query is None
+
+
+@pytest.mark.parametrize(("typed", "days"), [("6mo", 180), ("6 Months", 180), ("1Y", 365)])
+def test_retention_may_be_in_months_or_years(typed, days):
+    assert Settings().changed({"retain": typed}).retain_seconds == days * 86_400
+
+
+def test_what_an_earlier_release_took_for_a_window_still_works():
+    assert Settings().changed({"window": "15M"}).window_seconds == 900
+    assert Settings().changed({"window": "180d", "retain": "90d"}).retain == "180d"
+    assert Settings(window="1d", retain="6m").changed({"words": 5}).retain == "6m"
+
+
+@pytest.mark.parametrize("typed", ["america/new_york", " AMERICA/New York "])
+def test_a_time_zone_is_read_in_any_case(typed):
+    assert Settings().changed({"timezone": typed}).timezone == "America/New_York"

@@ -14,18 +14,23 @@ FLAGS = [
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
+def driver():
+    require("chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(driver):
+    return driver.chromium.launch(executable_path=require("chromium"), args=FLAGS)
 
 
 @pytest.fixture
 def page(browser):
     """Fails the test on a script error, a dialog or a breach of the security policy."""
     faults = []
-    with browser.new_context() as context:
+    with browser.new_context(ignore_https_errors=True) as context:
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))

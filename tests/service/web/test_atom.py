@@ -47,3 +47,13 @@ def test_text_stays_text(scratch, serve):
     content = entry.content[0].value
     assert html.escape(title) in content
     assert not any(markup in content for markup in ("<b>", "<i>", "javascript:"))
+
+
+def test_a_later_update_is_dated_later_though_its_documents_came_late(scratch, serve):
+    configure(scratch.store, "harbour", {"window": "1d"})
+    for text, day in [(injured(3), 5), (FERRIES, 2), (SCHOOLS, 1)]:
+        work(scratch, article(text, day), flush=True)
+    api = serve()
+    for feed in (FEED, "/feed.atom"):
+        dates = [entry.updated for entry in parsed(api.get(feed)).entries]
+        assert dates == [f"2026-03-05T12:00:0{second}Z" for second in (2, 1, 0)]

@@ -92,9 +92,15 @@ def test_the_forms_behind_a_login(scratch, serve, site, page):
 
 def test_no_page_is_wider_than_a_phone(scratch, serve, page):
     name = "x" * 200
-    work(scratch, article(FIRE, 1, name, id="w", source=name, title=name), flush=True)
-    address, topic = serve().base_url, f"/topics/{name}"
-    page.set_viewport_size({"width": 340, "height": 700})
+    work(
+        scratch,
+        article(FIRE, 1, name, id="w", source=name, title=name),
+        article("", 1, name),
+        flush=True,
+    )
+    address, topic = serve(access=Access(token=TOKEN)).base_url, f"/topics/{name}"
+    page.request.post(f"{address}/login", form={"token": TOKEN})
+    page.set_viewport_size({"width": 320, "height": 700})
     for path in (
         "/",
         "/new",
@@ -102,9 +108,11 @@ def test_no_page_is_wider_than_a_phone(scratch, serve, page):
         f"{topic}/batches/1",
         f"{topic}/documents/w",
         f"{topic}/settings",
+        f"{topic}/figures",
+        "/rejected",
     ):
         assert page.goto(f"{address}{path}").ok
-        assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
 
 
 def test_the_keyboard_skips_the_timeline_and_keeps_its_place(scratch, serve, page):

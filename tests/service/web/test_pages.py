@@ -1,5 +1,4 @@
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
 from pnr_service.ingest.feeds.poller import Poller
 from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
@@ -10,15 +9,8 @@ from pnr_service.storage.headers import configure, list_topics
 from pnr_service.web.marking import Marker, differences
 from pnr_service.web.pages.charts import rank_bars
 from tests.service.story import FIRE, NEWS, article, injured, send, work
+from tests.service.web.forms import follow, found
 from tests.service.website import rss
-
-
-def found(reply, selector):
-    return [" ".join(node.text().split()) for node in LexborHTMLParser(reply.text).css(selector)]
-
-
-def follow(api, reply, selector):
-    return api.get(LexborHTMLParser(reply.text).css_first(selector).attributes["href"])
 
 
 def test_quiet_failing_and_unattended_are_told_apart(scratch, serve, site):

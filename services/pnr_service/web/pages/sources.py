@@ -39,16 +39,16 @@ def document_page(
     quotes = [Quote(one, len(one)) for one in used]
     if quote:
         quotes = [Quote(quote, max(length, len(quote)))]
-    *paragraphs, title = _marked(
-        [*(one.text for one in article.all_paragraphs), article.title], quotes
-    )
+    # A headline with no text stands in as its own paragraph.
+    shown = article.all_paragraphs if article.text else []
+    *paragraphs, title = _marked([*(one.text for one in shown), article.title], quotes)
     return render(
         request,
         "document.html",
         topic=header(service, name),
         article=article,
         title=title,
-        paragraphs=list(zip(article.all_paragraphs, paragraphs, strict=True)),
+        paragraphs=list(zip(shown, paragraphs, strict=True)),
         key_indexes={paragraph.index for paragraph in article.paragraphs},
         is_closed=summary is not None,
         is_linked=bool(quote),
