@@ -14,6 +14,7 @@ let pulse; // The last answer. Null if none came, and undefined until one is ask
 let failure = null; // Why the last refresh failed.
 let dueSince = Infinity; // Since when the page has needed a refresh.
 let refreshedAt = performance.now();
+let awaitedSince = Infinity; // Since when the refresh that is under way has been due.
 let isRefreshing = false;
 
 export function keepLive() {
@@ -71,8 +72,6 @@ async function takePulse() {
   }
 }
 
-let awaitedSince = Infinity; // Since when the refresh that is under way has been due.
-
 async function refresh() {
   if (isRefreshing) return;
   [isRefreshing, awaitedSince, dueSince] = [true, dueSince, Infinity];
@@ -88,7 +87,8 @@ async function refresh() {
     noteAbsence();
     // The server's own page explains these, unless going there would lose what was typed.
     const isTyping = [...document.querySelectorAll("form[method=post]")].some((form) => form.ariaBusy || isUnsaved(form));
-    if ([401, 404, 410].includes(error.status) && !isTyping && !document.querySelector("dialog")) location.reload();
+    const isOver = isWaitingForServer ? error.status < 500 : [401, 404, 410].includes(error.status);
+    if (isOver && !isTyping && !document.querySelector("dialog")) location.reload();
   }
   [isRefreshing, awaitedSince, refreshedAt] = [false, Infinity, performance.now()];
   showState();
