@@ -123,3 +123,32 @@ def test_a_name_one_letter_apart_is_news_in_a_short_sentence():
 )
 def test_another_turn_of_one_matter_is_plain_news(new, told):
     assert compare(new, told) == "news"
+
+
+@pytest.mark.parametrize(
+    ("new", "told"),
+    [
+        (
+            "A Vessian diver has been confirmed dead after the Port Selden ferry sinking.",
+            "There are reports of deaths after the Port Selden ferry sinking.",
+        ),
+        (
+            "Orrin Freight has refloated the stranded tanker off the northern coast of Norvale.",
+            "Tugs gathered on Monday in a bid by Orrin Freight to refloat the stranded tanker off "
+            "the northern coast of Norvale, where it has lain for a month.",
+        ),
+        (
+            "A 61-year-old man has been pulled alive from the rubble of a collapsed hotel in "
+            "Norvale's capital, nine days after the earthquake.",
+            "A 14-year-old girl has been pulled from the rubble of a building destroyed by the "
+            "earthquake in Norvale.",
+        ),
+        (
+            "Portugal identified its first case of H5 marsh fever, the ministry said.",
+            "Doctors used a rapid test when they identified the first case of H5 marsh fever in a "
+            "patient last week.",
+        ),
+    ],
+)
+def test_a_development_in_the_words_of_the_told_sentence_is_news(new, told):
+    assert compare(new, told) == "news"

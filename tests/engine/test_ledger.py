@@ -214,3 +214,16 @@ def test_a_total_that_falls_with_no_correction_is_printed_but_is_no_reading():
     assert verdict(memory, lower, 4) == ("news", None)
     memory.remember(4, [lower], [4 * DAY])
     assert [values for *_, values in series(memory)] == [[20_000, 60_000, 90_000]]
+
+
+def test_the_usual_words_of_a_long_story_do_not_make_a_repeat():
+    subject = "the tanker oil spill in Selden Bay"
+    earlier = [f"Ward {n} on the northern coast debated {subject}." for n in range(20)]
+    birds = f"So far {subject} has killed seabirds along the northern coast since the wreck."
+    memory = told(*earlier, birds)
+    farms = f"Now {subject} has killed farmed salmon and oysters on the northern coast."
+    reworded = f"On the northern coast, {subject} has killed seabirds."
+    assert [one.kind for one in assess([farms, reworded], [30 * DAY] * 2, memory)] == [
+        "news",
+        "told",
+    ]

@@ -11,7 +11,7 @@ class Recipe:
     position_decay: float = 0.5  # the prior falls as (1 + position) to this power
     dated_boost: float = 2.0  # for a sentence that names a day, as reports of events do
     revision_boost: float = 1.3  # for a sentence that changes a published fact
-    least_fit: float = 0.6  # the chance of being fit to send that a sentence needs
+    least_fit: float = 0.65  # the chance of being fit to send that a sentence needs
     trim: bool = True  # clean the articles
     standalone: bool = True  # judge the sentences
     main_event: bool = True

@@ -45,7 +45,7 @@ _OPENINGS = (
     rf"(?:Page )?(?:[Ll]ast )?(?:[Uu]pdated|[Mm]odified|Published|Posted):? (?:at |on )?"
     rf"(?:{_DATE}|{_TIME}) (?=[A-Z][a-z ])",
     rf"By {_NAME} {_NAME}(?: and {_NAME} {_NAME})?(?:,(?: {_NAME}){{1,4}})? (?:\||{_DASH}) ",
-    rf"{_WIRES} |(?:AP|AFP) (?=(?:It|The|An?|In|On|As|With|After) )",
+    rf"{_WIRES} |(?:AP Photo|AP|AFP|Reuters) (?=(?:It|The|An?|In|On|As|With|After) )",
     r"\((?:Photo|Image|Picture|AP Photo|Getty)\b[^()]{0,80}\) ",
     rf"\({_NAME}(?:[ /,-]+(?:{_NAME}|via|for|the)){{2,9}}\) (?=[A-Z])",
     rf"""(?:{_DASH}|[•*·▪►]|["”](?= ["(])) """,
@@ -55,7 +55,10 @@ _OPENINGS = (
 _OPENING = re.compile("|".join(_OPENINGS))
 # Every opening has one of these near its start, and most sentences have none.
 _OPENING_SIGN = re.compile(r"[-–—―:|•*·▪►()\[【电]")
-_SIGNLESS_OPENINGS = ("AP ", "AFP ", '" ', "” ", "Page ", "Published", "Posted", "Last ", "Updated")
+_SIGNLESS_OPENINGS = (
+    *("AP ", "AFP ", "Reuters ", '" ', "” "),
+    *("Page ", "Published", "Posted", "Last ", "Updated"),
+)
 _OPENING_CHARACTERS = 120
 
 

@@ -8,8 +8,10 @@ from itertools import groupby, pairwise
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.difference import Difference
 from pnr_engine.facts.statement import Certainty, Statement
-from pnr_engine.facts.thesaurus import EVENTS, REVERSALS
+from pnr_engine.facts.thesaurus import EVENTS, REVERSALS, vocabulary
 
+_AWAITING = frozenset(("to", "will", "would", "could", "may", "might", "should"))
+_ACHIEVING = frozenset(("forced", "managed", "had", "voted", "agreed", "decided", "able"))
 _OPENING = 6  # terms
 _PLAIN_REWORDING = 5  # added terms
 _WELL_SET = 6  # shared terms, after which one more name may be a mere detail
@@ -27,6 +29,8 @@ def has_another_subject(pair: Difference) -> bool:
         return False
     if len(pair.added - added) <= 2 >= len(pair.dropped - dropped):
         return True
+    if any(map(str.isdigit, added)) and any(map(str.isdigit, dropped)):
+        return True  # another age, or another flight
     return any(
         swap.added & added and swap.dropped & dropped and (swap.tight or swap.opens)
         for swap in pair.swaps
@@ -193,7 +197,7 @@ def _extends_a_list(pair: Difference) -> bool:
 def says_more(pair: Difference) -> bool:
     """It has a deed, a party or a certainty that the old sentence lacks."""
     new, old = pair.new, pair.old
-    if new.certainty > old.certainty and (len(pair.dropped) <= 1 or _has_come_about(pair)):
+    if (new.certainty > old.certainty and len(pair.dropped) <= 1) or _has_come_about(pair):
         return True
     if not pair.is_slight:
         return False
@@ -214,17 +218,27 @@ def says_more(pair: Difference) -> bool:
 
 
 def _has_come_about(pair: Difference) -> bool:
-    """As from "will release" to "has released"."""
+    """As from "will release", or "a bid to release", to "has released"."""
     new, old = pair.new, pair.old
-    if not (new.verbs and new.entries[new.verbs[0].at].past):
+    if not new.verbs or not new.entries[new.verbs[0].at].past or _is_awaited(new, new.verbs[0].at):
         return False
-    return any(
-        verb.term == new.verbs[0].term and not old.entries[verb.at].past for verb in old.verbs[:1]
-    )
+    main = new.verbs[0].term
+    terms = {main} | (vocabulary().alike.get(main, set()) if main in pair.reworded else set())
+    places = [at for at, term in enumerate(old.meanings) if term in terms]
+    return bool(places) and all(_is_awaited(old, at) for at in places)
+
+
+def _is_awaited(statement: Statement, verb: int) -> bool:
+    """It follows "to" or "will", and nothing such as "forced to" says that it was done."""
+    words = statement.words[max(0, verb - 4) : verb]
+    before = [word for word in words if not (word.endswith("ly") or word in ("be", "soon", "now"))]
+    return bool(before) and before[-1] in _AWAITING and _ACHIEVING.isdisjoint(before)
 
 
 def is_elsewhere(pair: Difference) -> bool:
     """It is set in a place that the old one does not name, and not where that was set."""
+    if any(place.at == 0 and place.terms <= pair.added for place in pair.new.places):
+        return True  # "Norvale has had its first case"
     if not (pair.added_names and pair.dropped_names):
         return False
     ours = [place.terms <= pair.added for place in pair.new.places if place.sure]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from pnr_engine.facts import lexicon
 from pnr_engine.facts.numbers import NUMBER_WORDS
 
 _ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "5th": "fifth"}
@@ -118,6 +119,8 @@ def without_speaker(text: str) -> tuple[str, str]:
     leading = _LEADING_ATTRIBUTION.match(text)
     if not leading or len(text) - leading.end() <= 20 or any(map(str.isdigit, leading[1])):
         return text, ""
+    if leading[1].split()[-1] in lexicon.BE:
+        return text, ""  # "A diver has been confirmed dead"
     if leading[1].endswith((" have ", " has ")) and leading[1].split()[0].lower() in NUMBER_WORDS:
         return text, ""  # "Ten countries have reported cases"
     # "Norvale said it will..." is about Norvale; "Police said that..." is not about police.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import fsum
 from typing import Literal, NamedTuple
 
 from pnr_engine.facts import Relation, gist, lexicon, may_relate, read_statement, relate
@@ -18,6 +19,8 @@ from pnr_engine.results import Told
 
 ENCODED_TOLD = 35  # in one close, at most
 _ASIDE_TERMS = 3  # more than these besides a stale figure may be news
+_USUAL_COUNT = 3  # a term that was told more often counts for that much less
+_TELLING_SHARE = 0.7
 
 
 class Novelty(NamedTuple):
@@ -51,7 +54,7 @@ def assess(
     ):
         terms = gist(report.text, language)
         known = [one for one in own if may_relate(terms, gist(one.text, language))]
-        novelties.append(_assess(report, [*known, *told], found, language, meaning))
+        novelties.append(_assess(report, [*known, *told], found, memory, meaning))
     return novelties
 
 
@@ -59,11 +62,11 @@ def _assess(
     report: Report,
     told: list[Told],
     findings: list[Finding],
-    language: str,
+    memory: Memory,
     meaning: Meaning | None,
 ) -> Novelty:
     """`told` comes newest first."""
-    text = report.text
+    text, language = report.text, memory.language
     if changed := _changed(findings):
         return Novelty("revises", changed)
     latest = [finding.head.mentions[-1].told for finding in findings]
@@ -71,7 +74,7 @@ def _assess(
     for one in dict.fromkeys([*told, *latest]):
         cosine = None if meaning is None else partial(_cosine, meaning, text, one.text)
         relation = relate_by(cosine, text, one.text, language)
-        if relation is Relation.REPEATS:
+        if relation is Relation.REPEATS and not _shares_only_the_subject(text, one.text, memory):
             return Novelty("told", one)
         if relation is Relation.REVISES:
             revised.append(one)
@@ -87,6 +90,20 @@ def _assess(
     if stale := _stale(text, findings, language):
         return Novelty("superseded", stale)
     return _told_in_parts(text, told, language)
+
+
+def _shares_only_the_subject(text: str, told: str, memory: Memory) -> bool:
+    """Any two sentences of a long story share its names, which a judge of one pair cannot know."""
+    pair = Difference(read_statement(text, memory.language), read_statement(told, memory.language))
+    if not pair.added:
+        return False
+    shared = pair.shared | pair.reworded
+    counts = memory.times_told(sorted(shared | pair.added))
+    known, new = (
+        fsum(_USUAL_COUNT / max(counts[term], _USUAL_COUNT) for term in terms)
+        for terms in (shared, pair.added)
+    )
+    return known < _TELLING_SHARE * min(new, len(shared))
 
 
 def _cosine(meaning: Meaning, text: str, told: str) -> float | None:

@@ -6,7 +6,7 @@ identify a sentence, do not; and a key for the whole set of terms finds any plai
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import chain, repeat
 
@@ -17,6 +17,7 @@ from pnr_engine.memory.ledger import Ledger, Report, Series
 from pnr_engine.memory.shelf import Shelf
 from pnr_engine.options import check_language
 from pnr_engine.results import Told
+from pnr_engine.text.terms import stem_hash
 
 # A place names a told sentence by its batch and index, and sorts by age.
 _INDEX_BITS, _PLACE_BITS, _PLACE_BYTES = 16, 48, 8
@@ -88,6 +89,11 @@ class Memory:
             [told[p] for p in found if p in told and self._alike(sentence, told[p].text)]
             for sentence, found in zip(sentences, matches, strict=True)
         ]
+
+    def times_told(self, terms: Collection[str]) -> dict[str, int]:
+        """How many told sentences hold each of a statement's terms, up to a list's length."""
+        lists = self.shelf.read([_term_key(stem_hash(term)) for term in terms])
+        return {t: len(one or b"") // _PLACE_BYTES for t, one in zip(terms, lists, strict=True)}
 
     def read_with_span(self, keys: Sequence[bytes]) -> tuple[range, list[bytes | None]]:
         """The batches that are remembered and some other keys' values, in one read."""

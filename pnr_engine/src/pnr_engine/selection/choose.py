@@ -49,8 +49,9 @@ def choose(table: Table, context: Context) -> Table:
     weights[overtaken] *= _OVERTAKEN_SHARE
     # Deep in an article, reports retell the days before.
     weights /= (1 + context.corpus.position[table["row"]] / _DEPTH_SCALE) ** _DEPTH_POWER
-    current = free & ~late & ~overtaken
-    odds = _odds(table, context, weights * (current if current.any() else free))
+    leading = free & (table["may_lead"] | revising)
+    current = leading & ~late & ~overtaken
+    odds = _odds(table, context, weights * (current if current.any() else leading))
     worth = _worth(table, context, weights * (1 + _EVENT_WORTH * np.sqrt(odds)))
     main = [int(odds.argmax())] if odds.any() else []
     chosen = main.copy()

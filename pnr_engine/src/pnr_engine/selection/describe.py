@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.cleaning.seams import VERB
 from pnr_engine.cleaning.shapes import shapes
 from pnr_engine.cleaning.signs import signs
 from pnr_engine.cleaning.trimming import NO_SEAM
@@ -25,7 +26,7 @@ _ECHO_COSINE, _MOST_ECHOES = 0.35, 20
 _SEARCHED_LEADS, _INTRODUCING_SENTENCES = 200, 40
 _WELL_KNOWN_LEADS = 2
 _GIVEN_NAME = re.compile(r"[A-Z][a-z]*\.? $")
-_SUBJECT_CHARACTERS = 12
+_SUBJECT_CHARACTERS, _MAIN_VERB_CHARACTERS = 12, 70
 _BY_LENGTH = (
     *("definite_subject", "no_name", "no_verb", "undated_past", "length", "speech", "colons"),
     *("local_subject", "names_a_day", "no_full_stop", "local_things", "definites"),
@@ -45,6 +46,7 @@ def describe(table: Table, context: Context) -> Table:
         wordings = list(map(read_wording, table.text.sentences))
         features |= signs(table.text) | _strangers(table, context, wordings)
         features |= wording_features(table.text.sentences, wordings)
+        features |= _scenes(table, context, features)
     # A headline is short and unfinished by design.
     for name in ("no_full_stop", "no_verb", "title_case", "capitals", "length"):
         if name in features:
@@ -81,6 +83,20 @@ def _place(table: Table, context: Context) -> Features:
         "seam": 1 - np.minimum(table["seam"], 0.0) / NO_SEAM,
         "likely_seam": table["seam"] > -1.5,
         "possible_seam": table["seam"] > -3.0,
+    }
+
+
+def _scenes(table: Table, context: Context, features: Features) -> Features:
+    """A caption sets a scene in the present tense, and in text with no lines stands first."""
+    corpus, rows = context.corpus, table["row"]
+    unbroken = [not corpus.articles[n].analysis.has_breaks for n in corpus.article[rows].tolist()]
+    tops = features["lead"] * (1 - features["brief"]) * np.array(unbroken)
+    tenseless = [not VERB.search(text, 0, _MAIN_VERB_CHARACTERS) for text in table.text.sentences]
+    untold = ~(features["speech"] | features["past_or_future"])
+    return {
+        "tops_untold": tops * untold,
+        "tops_tenseless": tops * tenseless,
+        "tops_a_scene": tops * untold * tenseless,
     }
 
 

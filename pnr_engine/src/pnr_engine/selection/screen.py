@@ -19,32 +19,32 @@ from pnr_engine.selection.strict import bears_on_query
 from pnr_engine.selection.table import Table
 from pnr_engine.selection.verdicts import Verdict
 
-# The main event and a changed figure need only be clean, and not plainly minor.
-_LEAST_CLEAN, _LEAST_LEAD_FIT = 0.5, 0.35
+# The main event and a changed figure need less than other sentences, if they are clean.
+_LEAST_CLEAN, _LEAST_MAIN_FIT, _LEAST_REVISION_FIT = 0.5, 0.55, 0.35
 # A brief has no room for colour, and what is left out of one is lost.
-_BRIEF_ALLOWANCE, _SURE_FAULT = 0.3, 0.75
+_LEAST_BRIEF_FIT, _SURE_FAULT = 0.3, 0.75
 _LEAST_CLEAN_TITLE = 0.6
 _FOLLOWER_MOST_FAULT = 0.35
 _COMPARED_SENTENCES = 6
 
 
 def screen(table: Table, context: Context) -> Table:
-    """Adds `sendable`, and `follows`: the line that one leans on, or -1.
+    """Adds `sendable`, `may_lead`, and `follows`: the line that one leans on, or -1.
 
     A line that stays open but is not `sendable` is printed only as the main event or a revision.
     """
     fit, clean, least = table["fit"], table["clean"] >= _LEAST_CLEAN, context.recipe.least_fit
     is_all_it_says = table.features["alone"] | (table["headline"] & ~table["spare"])
     brief = (table.features["brief"] == 1) | is_all_it_says
-    sendable = (fit >= least) | (clean & (fit >= least - _BRIEF_ALLOWANCE * brief))
-    passable = sendable | (clean & (fit >= _LEAST_LEAD_FIT))
-    passable |= clean & brief & table.features["lead"]
-    passable |= is_all_it_says & (np.maximum(table["junk"], table["leans"]) < _SURE_FAULT)
-    if not passable.any():
+    sendable = (fit >= least) | (clean & brief & (fit >= _LEAST_BRIEF_FIT))
+    may_lead = sendable | (clean & ((fit >= _LEAST_MAIN_FIT) | (brief & table.features["lead"])))
+    may_lead |= is_all_it_says & (np.maximum(table["junk"], table["leans"]) < _SURE_FAULT)
+    if not may_lead.any():
         # Posts that are no reports are still new, and their headlines say what they are about.
-        sendable = passable = table["spare"] & (table["clean"] >= _LEAST_CLEAN_TITLE)
-    follows = np.where(passable, -1, _antecedents(table, context))
-    table = table.adding(sendable=sendable, follows=follows)
+        sendable = may_lead = table["spare"] & (table["clean"] >= _LEAST_CLEAN_TITLE)
+    passable = may_lead | (clean & (fit >= _LEAST_REVISION_FIT))
+    follows = np.where(may_lead, -1, _antecedents(table, context))
+    table = table.adding(sendable=sendable, may_lead=may_lead, follows=follows)
     table = table.deciding(
         {
             int(line): unfit(table, context, line)
@@ -54,7 +54,7 @@ def screen(table: Table, context: Context) -> Table:
     if context.options.strict:
         off_query = (~bears_on_query(table, context)).nonzero()[0].tolist()
         table = table.deciding(dict.fromkeys(off_query, verdicts.OFF_QUERY))
-    table = _only_news(table.deciding(_needless_headlines(table, passable)), context)
+    table = _only_news(table.deciding(_needless_headlines(table)), context)
     return table.deciding(_running_together(table, context))
 
 
@@ -74,9 +74,9 @@ def _antecedents(table: Table, context: Context) -> NDArray[np.intp]:
     return follows
 
 
-def _needless_headlines(table: Table, passable: NDArray[np.bool_]) -> dict[int, Verdict]:
+def _needless_headlines(table: Table) -> dict[int, Verdict]:
     """A headline stands in only for a lead that cannot be printed."""
-    printable = [line for line in table.open if passable[line] and not table["spare"][line]]
+    printable = table.open[(table["may_lead"] & ~table["spare"])[table.open]]
     spoken_for = np.isin(table["row"], table["row"][printable]) & table["spare"]
     return dict.fromkeys(spoken_for.nonzero()[0].tolist(), verdicts.HAS_A_LEAD)
 
