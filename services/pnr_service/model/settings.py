@@ -207,7 +207,7 @@ def _text(given: object, limit: int | None = None) -> str:
     return text
 
 
-def _whole_number(lowest: int, highest: int, given: object) -> int:
+def whole_number(lowest: int, highest: int, given: object) -> int:
     with suppress(ValueError):
         typed = given.strip() if isinstance(given, str) else given
         if lowest <= (number := msgspec.convert(typed, int, strict=False)) <= highest:
@@ -286,10 +286,10 @@ _READERS: dict[str, Callable[[object], object]] = {
     "window": _window,
     "timezone": lambda given: check_timezone(_text(given)),
     "starts_at": lambda given: f"{parse_time_of_day(_text(given) or '0'):%H:%M}",
-    "max_documents": partial(_whole_number, 1, 1_000_000),
+    "max_documents": partial(whole_number, 1, 1_000_000),
     "idle": _duration,
-    "words": partial(_whole_number, 1, 100_000),
-    "history": partial(_whole_number, 0, 100),
+    "words": partial(whole_number, 1, 100_000),
+    "history": partial(whole_number, 0, 100),
     "method": partial(_choice, METHODS),
     "language": partial(_choice, LANGUAGES),
     "retain": _retention,
@@ -297,5 +297,5 @@ _READERS: dict[str, Callable[[object], object]] = {
     "strict": _switch,
     "match": _match,
     "ignore_source": _source_names,
-    "stories": partial(_whole_number, 0, 100),
+    "stories": partial(whole_number, 0, 100),
 }

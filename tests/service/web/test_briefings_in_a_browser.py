@@ -29,7 +29,7 @@ def test_from_setting_up_to_a_reviewed_mail(backend, serve, smtp, page):
     page.get_by_label("Mail addresses").fill("ana")
     page.get_by_label("Hold each edition").check()
     page.get_by_role("button", name="Add briefing").click()
-    expect(page.get_by_role("alert")).to_contain_text("'ana' is not a mail address")
+    expect(page.locator("#emails-cause")).to_contain_text("'ana' is not a mail address")
     page.get_by_label("Mail addresses").fill(ANA)
     page.get_by_role("button", name="Add briefing").click()
     page.get_by_label("Your address").fill(BEN)

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from pnr_service.storage.briefings import BRIEFINGS
 from pnr_service.storage.feeds import FEEDS, list_feeds
 from pnr_service.storage.headers import configure, delete_topic, read_topic
 from pnr_service.storage.webhooks import WEBHOOKS
@@ -181,3 +182,32 @@ def test_a_feed_is_edited_checked_and_added_again_with_nothing_lost(backend, ser
 
     press(api, edit, "Save feed", url=site.serve("/new", rss()), match="")
     assert stored() == (site.url("/new"), None, False)
+
+
+def test_a_briefings_settings_are_guarded_as_a_topics_are(scratch, serve):
+    for name in ("harbour", "quay"):
+        configure(scratch.store, name, {})
+    api = serve()
+    typed = {"words": "many", "timezone": "Mars", "emails": "nobody", "webhook": "ftp://a"}
+    assert (
+        causes(press(api, api.get("/new-briefing"), "Add briefing", name="a", **typed)).keys()
+        == typed.keys()
+    )
+    press(api, api.get("/new-briefing"), "Add briefing", name="a", **{"topic:harbour": "on"})
+
+    stale = api.get("/briefings/a/settings")
+    press(
+        api, stale, "Save settings", emails="desk@port.example", words="90", **{"topic:quay": "on"}
+    )
+    press(api, stale, "Save settings", review="on", **{"topic:harbour": None})
+    assert list(causes(press(api, stale, "Save settings", words="70"))) == ["words"]
+    plan = BRIEFINGS.read(scratch.store, "a").plan
+    assert (plan.topics, plan.emails, plan.words, plan.review) == (
+        ("quay",),
+        ("desk@port.example",),
+        90,
+        True,
+    )
+    api.delete("/api/briefings/a")
+    api.put("/api/briefings/a", json={})
+    assert press(api, stale, "Delete briefing", sure="on").status_code == 409

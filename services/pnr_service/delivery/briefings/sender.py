@@ -228,8 +228,8 @@ class BriefingSender:
         bodies = bodies_of(edition, hook.format)
         for number, body in enumerate(bodies[parts_sent:], parts_sent + 1):
             message_id = edition.id if number == 1 else f"{edition.id}-{number}"
-            headers = signed_headers(hook.secret, message_id, self.clock(), body)
-            client.post(hook.url, body, headers).raise_for_status()
+            headers = signed_headers(hook.secret, message_id, self.clock(), body, both_ways=True)
+            client.post(hook.url, body, headers).raise_with_reason()
             on_sent(number)
 
     def _note_failure(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pnr_service.delivery.webhooks.payloads import signing_key
 from pnr_service.delivery.webhooks.targets import checked_url, new_secret
-from pnr_service.errors import BadInputError
+from pnr_service.errors import BadInputError, Causes
 from pnr_service.model.briefings.plan import HookFormat, check_briefing_name
 from pnr_service.ports import Store
 from pnr_service.storage.briefings import (
@@ -54,7 +54,12 @@ def configure(
     def decide(transaction: Transaction) -> Configured:
         stored = BRIEFINGS.find(transaction, name)
         old = stored or Briefing(name=name, life=secrets.token_hex(8))
-        plan, hook = old.plan.changed(changes), _changed_hook(old.hook, url, style, allow_private)
+        causes = Causes()
+        with causes.of("settings"):
+            plan = old.plan.changed(changes)
+        with causes.of("webhook"):
+            hook = _changed_hook(old.hook, url, style, allow_private)
+        causes.raise_any()
         made = None
         if hook and (secret or not hook.secret):
             hook = replace(hook, secret=secret or (made := new_secret()))

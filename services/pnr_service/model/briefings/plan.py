@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from pnr_service.errors import BadInputError
+from pnr_service.errors import BadInputError, Causes
 from pnr_service.model.dates import parse_time_of_day, to_datetime
 from pnr_service.model.documents import check_topic_name
-from pnr_service.model.settings import check_timezone
+from pnr_service.model.settings import check_timezone, whole_number
 from pnr_service.model.since import WEEKDAYS, weekday_number
 
 HookFormat = Literal["json", "slack", "discord", "teams"]
@@ -58,22 +58,35 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         if unknown := sorted(set(changes) - set(self.__struct_fields__)):
             known = ", ".join(self.__struct_fields__)
             raise BadInputError(f"unknown setting {unknown[0]!r}; the settings are {known}")
-        try:
-            fields = msgspec.structs.asdict(self) | dict(changes)
-            given = msgspec.convert(fields, type(self), strict=False)
-        except ValueError as error:
-            raise BadInputError(f"bad setting: {error}") from None
-        if not 1 <= given.words <= MAX_WORDS:
-            raise BadInputError(f"words must be between 1 and {MAX_WORDS:,}")
-        addresses = tuple(one for typed in given.emails for one in split_addresses(typed))
-        return msgspec.structs.replace(
-            given,
-            topics=_distinct(given.topics, check_topic_name, MAX_TOPICS, "topics"),
-            emails=_distinct(addresses, check_address, MAX_ADDRESSES, "addresses"),
-            at=f"{parse_time_of_day(given.at):%H:%M}",
-            days=_spelt(day_numbers(given.days)),
-            timezone=check_timezone(given.timezone.strip()),
-        )
+        causes, plan = Causes(), self
+        for name, given in changes.items():
+            with causes.of(name):
+                plan = msgspec.structs.replace(plan, **{name: _read(name, given)})
+        causes.raise_any()
+        return plan
+
+
+def _read(name: str, given: object) -> object:
+    if name == "words":
+        return whole_number(1, MAX_WORDS, given)
+    try:
+        plan = msgspec.convert({name: given}, Plan, strict=False)
+    except ValueError:
+        kinds = {"topics": "a list of text", "emails": "a list of text", "review": "true or false"}
+        raise BadInputError(f"must be {kinds.get(name, 'text')}") from None
+    match name:
+        case "topics":
+            return _distinct(plan.topics, check_topic_name, MAX_TOPICS, "topics")
+        case "emails":
+            addresses = tuple(one for typed in plan.emails for one in split_addresses(typed))
+            return _distinct(addresses, check_address, MAX_ADDRESSES, "addresses")
+        case "at":
+            return f"{parse_time_of_day(plan.at):%H:%M}"
+        case "days":
+            return _spelt(day_numbers(plan.days))
+        case "timezone":
+            return check_timezone(plan.timezone)
+    return getattr(plan, name)
 
 
 def check_briefing_name(name: str) -> str:

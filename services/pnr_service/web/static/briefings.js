@@ -42,8 +42,8 @@ async function edit(form, wish) {
     .then((reply) => reply.text())
     .catch(() => "");
   const fresh = new DOMParser().parseFromString(page, "text/html").getElementById("draft");
-  // The draft has been sent or the login has ended, which the server's own page explains.
-  if (!fresh) return location.reload();
+  // The draft has been sent, or the login has ended. Sent as any form is, it is told which.
+  if (!fresh) return sendAsUsual(form, wish);
   const typed = form.elements.note.value;
   if (typed !== body.get("note").replaceAll("\r", "")) fresh.elements.note.value = typed;
   form.replaceWith(fresh);
@@ -54,9 +54,18 @@ async function edit(form, wish) {
   fresh.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
 }
 
+let isPassingOn = false;
+
+function sendAsUsual(form, wish) {
+  form.ariaBusy = null;
+  isPassingOn = true;
+  form.requestSubmit(form.querySelector(`button[value="${wish}"]`));
+  isPassingOn = false;
+}
+
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (form.id !== "draft" || (submitter.value === "send" && !form.ariaBusy)) return;
+  if (isPassingOn || form.id !== "draft" || (submitter.value === "send" && !form.ariaBusy)) return;
   event.preventDefault();
   event.stopPropagation();
   edit(form, submitter.value);

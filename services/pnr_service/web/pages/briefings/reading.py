@@ -10,7 +10,6 @@ from pnr_service.delivery.briefings import formats
 from pnr_service.delivery.briefings.issuing import upcoming
 from pnr_service.errors import BadInputError, PnrError, UnavailableError
 from pnr_service.model.briefings import phrases
-from pnr_service.runtime.draining import settle_if_unattended
 from pnr_service.storage.briefings import BriefingContents, list_briefings, require_briefing
 from pnr_service.storage.transaction import Transaction
 from pnr_service.web.bodies import Form
@@ -39,7 +38,7 @@ async def briefing_page(
     request: Request, service: TheService, name: BriefingName, before: int | None = None
 ) -> Response:
     def page() -> Response:
-        settle_if_unattended(service.backend)
+        service.take_in_waiting()
         return overview(request, service, name, before=before)
 
     return await to_thread.run_sync(page, limiter=service.ranking_turn)
@@ -51,7 +50,7 @@ def test_briefing(
 ) -> Response:
     to = "webhook" if "webhook" in form else form.get("to", "").strip()
     try:
-        settle_if_unattended(service.backend)
+        service.take_in_waiting()
         service.briefings.send_test(name, to)
     except UnavailableError:
         raise
