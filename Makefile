@@ -48,10 +48,10 @@ check-deploy:
 	promtool check config deploy/prometheus.yml
 	promtool test rules tests/deploy/alerts.test.yml
 
-# Outside CI, the tests that need kcat or Chromium are skipped if these cannot be installed.
+# Outside CI, the tests that need kcat, Chromium or MinIO are skipped if these cannot be installed.
 test-tools: test-data
 	$(STACK) install kafka redis-server openssl
-	$(STACK) install kcat chromium || test "$$CI" != true
+	$(STACK) install kcat chromium minio || test "$$CI" != true
 
 test-data: .venv/dev-installed
 	@test -e /usr/share/wordnet/data.noun \

@@ -18,7 +18,7 @@ OLDEST_JAVA = 17
 class Packages:
     """The package that holds a program, in each package manager."""
 
-    apt: str
+    apt: str | None
     conda: str | None
     brew: str
 
@@ -30,6 +30,7 @@ PROGRAMS = {
     "openssl": Packages("openssl", "openssl", "openssl"),
     "kcat": Packages("kcat", None, "kcat"),
     "chromium": Packages("chromium", None, "--cask chromium"),
+    "minio": Packages(None, "minio-server", "minio"),
 }
 OTHER_NAMES = {"chromium": ("chromium-browser", "google-chrome")}
 
@@ -68,16 +69,19 @@ def run(purpose: str, command: list[str], folder: Path, **variables: str) -> Non
 def advice(program: str) -> str:
     packages = PROGRAMS[program]
     name = f"Java {OLDEST_JAVA} or later" if program == "java" else program
+    on_linux = f"`micromamba install -c conda-forge {packages.conda}`"
+    if packages.apt:
+        on_linux = f"`sudo apt-get install {packages.apt}` (Debian)"
     return (
-        f"{name} is not on PATH. Install it with `sudo apt-get install {packages.apt}` (Debian)"
+        f"{name} is not on PATH. Install it with {on_linux}"
         f" or `brew install {packages.brew}` (macOS), then try again."
     )
 
 
 def _install_with_apt(program: str) -> Path | None:
-    if os.geteuid() != 0 or not shutil.which("apt-get"):
-        return None
     package = PROGRAMS[program].apt
+    if package is None or os.geteuid() != 0 or not shutil.which("apt-get"):
+        return None
     say(f"installing {package} with apt-get")
     apt_get = ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120"]
     _succeeds([*apt_get, "update"])

@@ -28,11 +28,13 @@ class Installation:
         self.environment["PNR_DATA"] = str(folder / "data")
         self.program, self._processes = ["-m", "pnr_service"], []
 
-    def open(self):
+    def open(self, archive=None):
         if not self.servers:
-            return open_embedded(self.folder / "data", self.prefix)
+            return open_embedded(self.folder / "data", self.prefix, archive)
         kafka = KafkaConfig(hosts=self.servers.kafka, partitions=3)
-        return open_servers(kafka, RedisConfig(url=self.servers.redis), self.prefix)
+        return open_servers(
+            kafka, RedisConfig(url=self.servers.redis), self.prefix, archive=archive
+        )
 
     def run(self, *arguments, status=0, stdin=""):
         """Run `pnr` to its end, and check its exit status."""

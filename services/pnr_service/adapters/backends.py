@@ -5,13 +5,15 @@ import re
 from pathlib import Path
 
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.adapters.objects.addresses import open_archive, parse_address
 from pnr_service.adapters.sqlite.index import SqliteIndex
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
+from pnr_service.storage.archived import with_archive
 from pnr_service.storage.migrations import migrate
 
 
-def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
+def open_embedded(folder: Path | None, prefix: str = "pnr", archive: str | None = None) -> Backend:
     """The SQLite back end in a folder or, with none, a scratch one that is gone once closed."""
     from pnr_service.adapters.sqlite.database import Database
     from pnr_service.adapters.sqlite.log import SqliteLog
@@ -21,11 +23,16 @@ def open_embedded(folder: Path | None, prefix: str = "pnr") -> Backend:
     database = Database(folder / f"{prefix}.sqlite3" if folder else None)
     store = SqliteStore(database)
     migrate(store)
-    return Backend(SqliteLog(database, prefix), store, _index(folder, prefix))
+    backend = Backend(SqliteLog(database, prefix), store, _index(folder, prefix))
+    return _with_archive(backend, prefix, archive) if folder or archive else backend
 
 
 def open_servers(
-    kafka: KafkaConfig, redis: RedisConfig, prefix: str = "pnr", folder: Path | None = None
+    kafka: KafkaConfig,
+    redis: RedisConfig,
+    prefix: str = "pnr",
+    folder: Path | None = None,
+    archive: str | None = None,
 ) -> Backend:
     """`folder` is for the search index."""
     from pnr_service.adapters.kafka.log import KafkaLog
@@ -35,7 +42,18 @@ def open_servers(
     store = RedisStore(redis, prefix)
     migrate(store)
     server = hashlib.sha256(redis.url.rpartition("@")[2].encode()).hexdigest()[:12]
-    return Backend(KafkaLog(kafka, prefix), store, _index(folder, f"{prefix}@{server}"))
+    backend = Backend(KafkaLog(kafka, prefix), store, _index(folder, f"{prefix}@{server}"))
+    return _with_archive(backend, prefix, archive)
+
+
+def _with_archive(backend: Backend, prefix: str, archive: str | None) -> Backend:
+    """Without `archive`, it is the one that the store remembers, if any."""
+    try:
+        address = None if archive is None else parse_address(archive)
+        return with_archive(backend, prefix, address, open_archive)
+    except BaseException:
+        backend.close()
+        raise
 
 
 def _index(folder: Path | None, name: str) -> SqliteIndex:

@@ -47,6 +47,11 @@ _flags = combined(
     setting(
         "--prefix", default="pnr", show_default=True, help="Names Kafka topics and Redis keys."
     ),
+    setting(
+        "--archive",
+        metavar="URL",
+        help="A folder or s3://bucket/path for articles' text. The store remembers it.",
+    ),
     setting("--redis-ca", type=_FILE, hidden=True),
     *(
         setting(flag, f"kafka_{name}", type=kind, hidden=True)
@@ -68,14 +73,16 @@ def with_backend(command: Callable[..., None]) -> Callable[..., None]:
 
 def _open(arguments: dict[str, Any]) -> Backend:
     """Takes the connection flags out of `arguments`."""
-    kafka, redis, data, prefix, redis_ca = map(
-        arguments.pop, ("kafka", "redis", "data", "prefix", "redis_ca")
+    kafka, redis, data, prefix, redis_ca, archive = map(
+        arguments.pop, ("kafka", "redis", "data", "prefix", "redis_ca", "archive")
     )
     tuning = {name: arguments.pop(f"kafka_{name}") for name in _KAFKA_SETTINGS}
     source = click.get_current_context().get_parameter_source
     if source("data") is ParameterSource.COMMANDLINE:
         if ParameterSource.COMMANDLINE in (source("kafka"), source("redis")):
             raise click.UsageError("--data is for the embedded back end; drop --kafka and --redis")
+        if kafka and source("archive") is not ParameterSource.COMMANDLINE:
+            archive = None  # It was set for the servers.
         kafka = redis = None
     if bool(kafka) != bool(redis):
         raise click.UsageError(
@@ -85,7 +92,7 @@ def _open(arguments: dict[str, Any]) -> Backend:
 
     folder = data or user_data_path("pnr")
     if not kafka:
-        return open_embedded(folder, prefix)
+        return open_embedded(folder, prefix, archive)
     given = {name: value for name, value in tuning.items() if value is not None}
     # Longer than a fetch waits, and too short for a send to fail the worker's health check.
     if not 1 <= given.get("timeout_seconds", 1) <= 45:
@@ -95,4 +102,5 @@ def _open(arguments: dict[str, Any]) -> Backend:
         RedisConfig(url=redis, password=secret("redis_password"), ca_file=redis_ca),
         prefix,
         folder,
+        archive,
     )

@@ -76,6 +76,7 @@ def worker(
     from pnr_service.delivery.briefings.sender import BriefingSender
     from pnr_service.delivery.webhooks.sender import WebhookSender
     from pnr_service.runtime import draining, running
+    from pnr_service.runtime.archivist import finish_archiving
     from pnr_service.runtime.metrics import Metrics
     from pnr_service.runtime.probes import serving_probes
     from pnr_service.runtime.supervisor import supervised
@@ -112,6 +113,7 @@ def worker(
         except draining.TopicsHeldError as error:
             held = list(error.held)
         sender.deliver_due(stop)
+        finish_archiving(backend, stop=stop)
     if held:
         logger.error("%s", draining.TopicsHeldError(held))
         raise SystemExit(1)
@@ -129,6 +131,7 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     Everything published before is taken in first. No worker has to be running.
     """
     from pnr_service.runtime import draining
+    from pnr_service.runtime.archivist import finish_archiving
     from pnr_service.storage.publishing import rejection_counts
 
     # Counted in the store, since running workers may be the ones that reject.
@@ -142,6 +145,7 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     _print_closed(backend, summaries, output_format)
     if not summaries:
         note("No batch was open.")
+    finish_archiving(backend, {summary.topic for summary in summaries})
     if rejected := (Counter(rejection_counts(backend.store)) - rejected_before).total():
         note(f"Rejected {counted(rejected, 'document')}; `pnr rejected list` gives the causes.")
         raise SystemExit(REJECTED_EXIT)

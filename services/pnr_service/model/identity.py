@@ -18,7 +18,8 @@ class Version(msgspec.Struct, frozen=True, array_like=True):
     document: int
     batch: int
     content: bytes
-    marks: bytes
+    # None while they lie with its text in the archive.
+    marks: bytes | None
     # The analyser whose sentences the marks are of.
     analyser: str = ""
     # The date that it gave itself, if that could be true.
@@ -43,9 +44,9 @@ def seconds_behind(versions: Sequence[Version], published: float | None) -> floa
 def unseen_sentences(versions: Sequence[Version], sentences: Sequence[str]) -> Novelty:
     """The sentences that no earlier version of the id had."""
     had = {
-        version.marks[start : start + _MARK_BYTES]
-        for version in versions
-        for start in range(0, len(version.marks), _MARK_BYTES)
+        marks[start : start + _MARK_BYTES]
+        for marks in (version.marks or b"" for version in versions)
+        for start in range(0, len(marks), _MARK_BYTES)
     }
     # Blind to white space, of which a sentence holds only plain spaces.
     squeezed = "\n".join(sentences).encode().replace(b" ", b"").splitlines()

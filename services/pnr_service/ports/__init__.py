@@ -5,6 +5,7 @@ Both raise `UnavailableError` for any failure of their server.
 
 from typing import NamedTuple
 
+from pnr_service.ports.archive import Archive, ArchiveLink
 from pnr_service.ports.index import Index
 from pnr_service.ports.log import (
     POLL_BYTES,
@@ -29,6 +30,7 @@ class Backend(NamedTuple):
     log: Log
     store: Store
     search_index: Index
+    archive_link: ArchiveLink | None = None
 
     def close(self) -> None:
         self.log.close()

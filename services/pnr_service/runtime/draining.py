@@ -9,6 +9,7 @@ from contextlib import closing
 from pnr_service.errors import ModelUnavailableError
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
+from pnr_service.runtime.archivist import archiving_beside
 from pnr_service.runtime.observer import Observer, RejectionLogger
 from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import CLOSES_PER_COMMIT, Worker
@@ -52,7 +53,7 @@ def drain(
     stop = stop or threading.Event()
     positions.attach(backend, recovery)
     outage = Outage(stop, _PATIENCE_SECONDS)
-    with closing(Worker(backend, patterns, observer)) as worker:
+    with closing(Worker(backend, patterns, observer)) as worker, archiving_beside(backend):
         goal = backend.log.spans(worker.stream_filter)
         total = sum(positions.lag(backend.store, goal).values())
         while True:

@@ -7,7 +7,8 @@ import uuid
 from contextlib import closing, suppress
 
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Backend
+from pnr_service.ports import Backend, Partition
+from pnr_service.runtime.archivist import archiving_beside
 from pnr_service.runtime.clock import ClockCloser
 from pnr_service.runtime.observer import Observer
 from pnr_service.runtime.outage import Outage
@@ -33,8 +34,9 @@ def run_worker(
 ) -> None:
     """Share the log with the other workers, riding out outages. `stop` lets the poll finish."""
     outage, attached = Outage(stop), False
-    with closing(Worker(backend, [pattern] if pattern else [], observer, shared=True)) as worker:
-        rounds = _Rounds(worker, pattern.pattern if pattern else None)
+    worker = Worker(backend, [pattern] if pattern else [], observer, shared=True)
+    rounds = _Rounds(worker, pattern.pattern if pattern else None)
+    with closing(worker), archiving_beside(backend, lambda one: one.partition in rounds.partitions):
 
         def on_failure() -> None:
             worker.observer.looped(ready=False)
@@ -58,6 +60,8 @@ class _Rounds:
 
     def __init__(self, worker: Worker, pattern: str | None) -> None:
         self._worker, self._pattern, self._id = worker, pattern, uuid.uuid4().hex
+        # For other threads, which may not ask the reader.
+        self.partitions: frozenset[Partition] = frozenset()
         self.restart()
 
     def restart(self) -> None:
@@ -89,6 +93,7 @@ class _Rounds:
         store = self._worker.backend.store
         self._worker.tidy(send_all=self._fresh)
         presence.announce(store, self._id, presence.Heartbeat(time.time(), self._pattern))
+        self.partitions = frozenset(self._worker.reader.cursors())
         self._fresh, self._tidied_at = False, time.monotonic()
 
     def _measure_lag(self) -> None:

@@ -12,6 +12,7 @@ from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse
 from pnr_service.model.composing import Citation
 from pnr_service.model.documents import outlet
 from pnr_service.ports import Key, keys_in
+from pnr_service.storage.archived import LOST
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Body, Derived, StoredDocument, decompress
 from pnr_service.storage.transaction import Transaction
@@ -97,7 +98,7 @@ class TopicContents:
         bodies = self.transaction.require(map(self.keys.body, outdated))
         rebuilt = {}
         for number, data in zip(outdated, bodies, strict=True):
-            body = decompress(data, Body)
+            body = Body("", "") if data == LOST else decompress(data, Body)
             text = body.text if body.added is None else "\n\n".join(body.added)
             analysis = analyse(text, title=body.title, language=self.language)
             rebuilt[number] = replace(analysis, excerpt=body.added is not None)

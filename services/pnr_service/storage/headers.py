@@ -1,21 +1,25 @@
 """Topic headers: reading, configuring and deleting them."""
 
+import logging
 import os
 import time
 from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from pnr_service.errors import NotFoundError
+from pnr_service.errors import NotFoundError, UnavailableError
 from pnr_service.model import rules
 from pnr_service.model.documents import check_topic_name
 from pnr_service.ports import Backend, Key, Store
+from pnr_service.storage.archiving import remove_expired
 from pnr_service.storage.feeds import unsubscribe_topic
-from pnr_service.storage.keys import TOPICS, TopicKeys
+from pnr_service.storage.keys import DELETED, TOPICS, TopicKeys
 from pnr_service.storage.records import Topic
 from pnr_service.storage.rejections import clear_rejections
-from pnr_service.storage.transaction import Transaction, transact, unpack
+from pnr_service.storage.transaction import Transaction, scan, transact, unpack
 from pnr_service.storage.webhooks import WEBHOOKS
+
+logger = logging.getLogger(__name__)
 
 
 def find_topic(transaction: Transaction, name: str) -> Topic | None:
@@ -55,6 +59,11 @@ def read_topic(store: Store, name: str) -> Topic | None:
 
 def list_topics(store: Store) -> list[Topic]:
     return [unpack(header, Topic) for _, header in sorted(store.scan(TOPICS).items())]
+
+
+def deleted_topics(store: Store) -> dict[str, int]:
+    """The last batch of each topic that was ever deleted."""
+    return scan(store, DELETED, int)
 
 
 def configure(store: Store, name: str, changes: Mapping[str, object]) -> Topic:
@@ -102,3 +111,8 @@ def delete_topic(backend: Backend, name: str) -> None:
     for section, bookmark in backend.search_index.bookmarks(topic.name).items():
         while backend.search_index.clear(section, bookmark):
             bookmark = b""
+    try:
+        if backend.archive_link and (archive := backend.archive_link.archive()):
+            remove_expired(archive, topic.name, topic.last_batch + 1)
+    except UnavailableError as error:
+        logger.warning("%s; a worker will remove the text of %r later", error, topic.name)

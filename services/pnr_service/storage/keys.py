@@ -9,6 +9,8 @@ FORMAT = Key("meta", b"format")
 BOOKMARK = Key("meta", b"bookmark")
 # Set by the first worker. Its absence is how an emptied store is told from a new one.
 ATTACHED = Key("meta", b"attached")
+# Where the archive is, once the store has one.
+ARCHIVE = Key("meta", b"archive")
 
 POSITIONS = "positions"
 TOPICS = "topics"
@@ -32,6 +34,11 @@ def position_key(partition: Partition) -> Key:
     return Key(POSITIONS, f"{partition.stream}:{partition.number}".encode())
 
 
+def is_archivable(key: Key) -> bool:
+    """Whether a key is that of a text or an explanation."""
+    return key.field.startswith((b"x:", b"e:")) and "topic:" in key.space
+
+
 class TopicKeys:
     """The keys of one topic. Its name is only ever a field, so it may hold any character."""
 
@@ -47,6 +54,7 @@ class TopicKeys:
         self.preview_ranks = Key(self.space, b"preview")
         self.live_stories = Key(self.space, b"live")
         self.story_marks = Key(self.space, b"marks")
+        self.archived_before = Key(self.space, b"archived")
 
     def versions(self, document_id: str) -> Key:
         return Key(self.space, b"i:" + xxhash.xxh3_128_digest(document_id.encode()))

@@ -110,6 +110,8 @@ class Body(msgspec.Struct, frozen=True, array_like=True):
     text: str
     # For a revision, the sentences that it added.
     added: list[str] | None = None
+    # In the archive, those of its `Version`.
+    marks: bytes | None = None
 
 
 class Derived(NamedTuple):

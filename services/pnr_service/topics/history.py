@@ -13,6 +13,7 @@ from pnr_service.model.composing import Citation, ExplainedCandidate, ExplainedS
 from pnr_service.model.identity import Version
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Store
+from pnr_service.storage.archived import LOST
 from pnr_service.storage.headers import list_topics, require_topic
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
@@ -156,6 +157,8 @@ def explain(store: Store, name: str, number: int) -> Explanation:
         batch_data, summary, candidates = transaction.require(
             [keys.batch(number), keys.summary(number), keys.explanation(number)]
         )
+        if candidates == LOST:
+            raise NotFoundError(f"the archive has lost the explanation of batch {number}")
         batch = unpack(batch_data, Batch)
         return Explanation(
             topic=topic.name,

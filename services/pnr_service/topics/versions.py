@@ -14,8 +14,12 @@ def brought_up_to_date(contents: TopicContents, versions: list[Version]) -> list
     """Marks hold only for the sentence ends that made them, so others are made again."""
     updated: list[Version] = []
     for version in versions:
-        is_current = version.analyser == contents.analyser
-        updated.append(version if is_current else _marked_again(contents, version, updated))
+        if version.analyser != contents.analyser:
+            version = _marked_again(contents, version, updated)
+        if version.marks is None:
+            [data] = contents.transaction.require([contents.keys.body(version.document)])
+            version = replace(version, marks=decompress(data, Body).marks if data else b"")
+        updated.append(version)
     return updated
 
 

@@ -1,0 +1,1 @@
+"""The archive, in a folder or an S3 bucket."""
