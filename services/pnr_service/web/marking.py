@@ -13,8 +13,6 @@ _TOKEN = re.compile(r"[$€£¥]?\w+(?:[.,]\d+)*|\s+|.")
 _LONGEST_COMPARED_CHARACTERS = 1000
 # Sentences that share less than this are unreadable with every difference marked.
 _LEAST_SHARED = 0.5
-# From this share on, every difference matters as much as a figure.
-_NEARLY_THE_SAME = 0.75
 # Below this code point, scripts put spaces between their words.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
 _NUMBER_OR_DAY = re.compile(
@@ -51,18 +49,21 @@ def differences(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
     """Both sentences with the figure marked that changed, or else the words that did."""
     if max(len(before), len(after)) > _LONGEST_COMPARED_CHARACTERS:
         return cut(before, []), cut(after, [])
+    negations = _own(_NEGATION, before, after), _own(_NEGATION, after, before)
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     steps = SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes()
     removed = [Piece("".join(old[a:b]), kind != "equal") for kind, a, b, _, _ in steps if a < b]
     added = [Piece("".join(new[a:b]), kind != "equal") for kind, _, _, a, b in steps if a < b]
     shared = sum(len(piece.text) for piece in added if not piece.is_marked)
-    share = shared / max(len(before), len(after), 1)
-    if share < _NEARLY_THE_SAME and all(spans := changed_figures(before, after)):
-        return cut(before, spans[0]), cut(after, spans[1])
-    if share < _LEAST_SHARED:
+    is_alike = shared >= _LEAST_SHARED * max(len(before), len(after))
+    replaced, current = changed_figures(before, after)
+    if replaced and current:
+        if is_alike:
+            replaced, current = sorted(replaced + negations[0]), sorted(current + negations[1])
+        return cut(before, replaced), cut(after, current)
+    if not is_alike:
         spans = _own(_NUMBER_OR_DAY, before, after), _own(_NUMBER_OR_DAY, after, before)
-        if not all(spans):
-            spans = _own(_NEGATION, before, after), _own(_NEGATION, after, before)
+        spans = spans if all(spans) else negations
         return cut(before, spans[0]), cut(after, spans[1])
     return list(_tightened(removed)), list(_tightened(added))
 

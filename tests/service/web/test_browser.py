@@ -1,6 +1,7 @@
 """The dashboard in a real Chromium."""
 
 import html
+import re
 import time
 
 from playwright.sync_api import expect
@@ -174,5 +175,8 @@ def test_searching_from_the_masthead_and_from_a_keyword(scratch, serve, page):
     page.locator("#updates h3 a").click()
     expect(page.locator(".outlet")).to_contain_text(HEADLINE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    expect(page.get_by_role("link", name="Search results")).to_have_attribute(
+        "href", re.compile("onerror")
+    )
     page.locator(".keywords a").first.click()
     expect(page.locator("#updates mark").first).to_be_visible()

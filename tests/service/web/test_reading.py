@@ -133,3 +133,15 @@ def test_updates_are_paged_both_ways_and_by_date(scratch, serve):
     for day, newest in [("2026-03-05", 9), ("2020-01-01", 1), ("2030-01-01", 45)]:
         assert batches(api.get(f"{TOPIC}?date={day}", follow_redirects=True))[0] == newest
     assert batches(follow(api, api.get(f"{TOPIC}/batches/7"), ".crumbs a:last-child")) == (25, 6)
+
+
+def test_search_results_are_paged_both_ways(scratch, serve):
+    work(
+        scratch, *(article(f"{FIRE} Crew {n} left.", id=n, title=f"Report {n}") for n in range(45))
+    )
+    api = serve()
+    pages = [api.get("/search?q=fire&kind=article")]
+    for link in ("next", "next", "prev", "prev"):
+        pages.append(follow(api, pages[-1], f"[rel={link}]"))
+    titles = [found(page, "#articles h3") for page in pages]
+    assert (list(map(len, titles[:3])), titles[3:]) == ([20, 20, 5], titles[1::-1])
