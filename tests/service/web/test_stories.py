@@ -111,7 +111,8 @@ def test_the_front_page_has_the_open_batch_and_only_the_last_day(scratch, world)
 def test_hourly_updates_add_up_to_a_card_without_their_outdated_figures(scratch, world):
     def at(hour, texts):
         made = reports(texts, name=f"hour{hour}")
-        return [one | {"published": f"2026-03-02T{hour:02}:00:00Z"} for one in made]
+        own = {"title": "Earthquake hits Velmora", "published": f"2026-03-02T{hour:02}:00:00Z"}
+        return [one | own for one in made]
 
     def toll(dead):
         return f"The death toll from the Velmora earthquake in Tarsk has risen to {dead}."
@@ -216,3 +217,10 @@ def test_an_upload_keeps_what_it_can_and_a_broken_form_is_refused(scratch, serve
     assert read_topic(scratch.store, "Ports") is None
     for kind in ("text/xml", "multipart/form-data", "multipart/form-data; boundary=x"):
         assert api.post("/import", content=OPML, headers={"Content-Type": kind}).status_code == 400
+
+
+def test_a_dormant_topic_comes_last_on_the_front_page(scratch, world):
+    for name, day in (("Archive", 2), ("world", 9), ("Ports", 8)):
+        configure(scratch.store, name, SETTINGS)
+        work(scratch, *reports(BRIDGE, day, name="bridge", topic=name))
+    assert texts(world.get("/"), ".story-section h2") == ["Ports", "world", "Archive"]

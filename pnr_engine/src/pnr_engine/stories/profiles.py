@@ -1,6 +1,5 @@
 """What groups of documents are about. A profile is a sum, so that groups merge by adding."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -10,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pnr_engine.cleaning.headlines import plain_headline
 from pnr_engine.meaning import Encoder
 from pnr_engine.results import Article, Floats
 from pnr_engine.stories.cells import greatest, heaviest, spans, totals
+from pnr_engine.stories.signatures import unsigned
 from pnr_engine.stories.words import folded, is_country, names, rarity
-from pnr_engine.text import Analysis, analyse, hash_sentences, is_content
+from pnr_engine.text import Analysis, hash_sentences, is_content
 from pnr_engine.text.terms import Indices, Terms
 
 _READ_WORDS, _READ_SENTENCES, _READ_CHARACTERS = 400, 20, 2400
@@ -24,7 +23,6 @@ _REPEAT_POWER = 0.6
 # Too little to make a name of a word that is only ever seen at the start of a sentence.
 _NAMED_IF_IT_OPENS = 0.7
 _ENCODED_CHARACTERS = 400
-_TITLE_PARTS = re.compile(r" [-–—|·•»] |: ")
 _KEPT_TERMS = 120
 # A longer story is scaled down to this, so that its profile follows its latest turn.
 _KEPT_DOCUMENTS = 200
@@ -162,7 +160,7 @@ class Profiles:
 
 def profile(articles: Sequence[Article], language: str, encoder: Encoder | None = None) -> Profiles:
     """A row for each article, from its title and its opening."""
-    count, analyses = len(articles), [_unsigned(article, language) for article in articles]
+    count, analyses = len(articles), [unsigned(article, language).analysis for article in articles]
     titles = ["" if one.title_only else one.title[:_READ_CHARACTERS] for one in analyses]
     title_terms, title_offsets = hash_sentences(titles, language)
     bodies = [one.terms[:_READ_WORDS] for one in analyses]
@@ -211,24 +209,6 @@ def embed(texts: Sequence[str], encoder: Encoder | None) -> NDArray[np.float32]:
     vectors = vectors.reshape(len(texts), len(centre)) - centre
     vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
     return vectors.round().astype(np.float32)
-
-
-def _unsigned(article: Article, language: str) -> Analysis:
-    """A site's name in its titles would make one story of all that it writes."""
-    analysis, title = article.analysis, article.analysis.title[:_READ_CHARACTERS]
-    plain = plain_headline(title)
-    if (parts := _TITLE_PARTS.split(plain))[1:]:
-        outlet = _letters(" ".join(article.sources[:1]))
-        plain = " - ".join(part for part in parts if _letters(part) not in outlet) or plain
-    if plain == title:
-        return analysis
-    if analysis.title_only:
-        return analyse("", title=plain, language=language)
-    return replace(analysis, title=plain)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold())).removeprefix("the")
 
 
 def _centre(encoder: Encoder) -> Floats:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pnr_service.errors import ModelUnavailableError
-from pnr_service.model.rules import Progress, Tally
 from pnr_service.ports import Key
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Batch, Topic, compress
@@ -45,17 +44,15 @@ def with_open_batch(transaction: Transaction, topic: Topic) -> Topic:
     marks = TopicStories(transaction, topic.name).marks()
     basis = topic.first_batch, topic.latest, topic.settings, marks
     slot = _slot(topic.name, topic.life)
-    with slot.lock:
-        trial = slot.trial
-        if not (trial and trial.basis == basis and _is_fresh(trial, topic)):
-            started = time.thread_time()
-            try:
-                _close_on_trial(transaction, topic, progress, progress.open)
-            except ModelUnavailableError:
-                return topic
-            is_large = progress.open.documents > _SMALL_BATCH_DOCUMENTS
-            rests_until = time.monotonic() + is_large * _REST_RATIO * (time.thread_time() - started)
-            trial = slot.trial = _Trial(basis, topic.version, rests_until, dict(transaction.writes))
+    trial = slot.trial
+    # While one request sorts a large batch again, the others make do with the last result.
+    if not (trial and trial.basis == basis and trial.rests_until and slot.lock.locked()):
+        with slot.lock:
+            if not ((trial := slot.trial) and trial.basis == basis and _is_fresh(trial, topic)):
+                try:
+                    trial = slot.trial = _close_on_trial(transaction, topic, basis)
+                except ModelUnavailableError:
+                    return topic
     for key, data in trial.writes.items():
         transaction.write(key, data)
     return replace(topic, last_batch=topic.last_batch + 1)
@@ -70,16 +67,15 @@ def _is_fresh(trial: _Trial, topic: Topic) -> bool:
     return trial.version == topic.version or time.monotonic() < trial.rests_until
 
 
-def _close_on_trial(
-    transaction: Transaction, topic: Topic, progress: Progress, tally: Tally
-) -> None:
+def _close_on_trial(transaction: Transaction, topic: Topic, basis: object) -> _Trial:
+    started, progress = time.thread_time(), topic.progress
     ranked, keys = rank_so_far(transaction, topic), TopicKeys(topic.name)
-    assert ranked, "the batch is open"
+    assert ranked and progress and progress.open, "the batch is open"
     batch = Batch(
         number=topic.last_batch + 1,
         window=progress.window,
         time=progress.time,
-        tally=tally,
+        tally=progress.open,
         closed_by="flush",
         status=ranked.summary.status,
         iterations=0,
@@ -90,3 +86,7 @@ def _close_on_trial(
     transaction.write(keys.summary(batch.number), compress(ranked.summary))
     # Nothing that only reads needs the profiles, which are most of the bytes.
     transaction.delete(keys.live_stories)
+    rests_until = 0.0
+    if progress.open.documents > _SMALL_BATCH_DOCUMENTS:
+        rests_until = time.monotonic() + _REST_RATIO * (time.thread_time() - started)
+    return _Trial(basis, topic.version, rests_until, dict(transaction.writes))

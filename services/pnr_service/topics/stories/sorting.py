@@ -7,6 +7,7 @@ from itertools import count
 
 from pnr_engine import Encoder
 from pnr_engine.stories.grouping import Grouping, group_batch
+from pnr_engine.stories.signatures import unsigned
 from pnr_service.model.identity import Version
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.model.stories import Mark, StoryRecord, merge, merged_mark, story_id
@@ -37,6 +38,7 @@ def sort_batch(
     """Writes nothing."""
     stories, settings = TopicStories(contents.transaction, topic.name), topic.settings
     new = contents.collection(tally.numbers)
+    new = Collection([unsigned(one, settings.language) for one in new.articles], new.citations)
     stored = contents.transaction.load(map(contents.keys.document, tally.numbers), StoredDocument)
     documents = dict(zip(tally.numbers, stored, strict=True))
     numbers = [number for number, one in documents.items() if one.original is None]

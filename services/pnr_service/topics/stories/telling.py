@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pnr_engine import Article, Encoder, Told, Update, compose_update
+from pnr_engine import Article, Encoder, Told, Update, analyse, compose_update
 from pnr_engine.stories.echoes import without_echoes
 from pnr_engine.stories.grouping import Group
 from pnr_engine.stories.lineup import Verdict, line_up
@@ -19,6 +19,7 @@ from pnr_service.topics.stories.sorting import Sorted
 
 _EARLIER_DOCUMENTS = 100
 _RECALLED_UPDATES = 20
+_NOT_NEWS = {"told", "seen", "superseded", "off_query"}
 
 
 class Account(NamedTuple):
@@ -50,9 +51,18 @@ def tell_stories(
         new = [batch.new.articles[index] for index in own]
         told = _told(contents, topic, record)
         memory = StoryMemory(contents.memory(), told, beside)
-        update = compose_update(
-            new, old.articles, settings.options, memory, encoder=encoder, current_from=start
-        )
+
+        def compose(articles: list[Article]) -> Update:
+            options = settings.options
+            return compose_update(
+                articles, old.articles, options, memory, encoder=encoder, current_from=start
+            )
+
+        update = compose(new)
+        if _was_all_unfit(update) and any(_has_unused_title(one) for one in new):
+            headlines = [_as_headline(one, settings.language) for one in new]
+            if (second := compose(headlines)).sentences:
+                update, new = second, headlines
         articles, texts = old.articles + new, [one.text for one in told]
         update = without_echoes(update, articles, len(old.articles), texts, settings.language)
         citations = old.citations + [batch.new.citations[index] for index in own]
@@ -79,6 +89,22 @@ def as_one(updates: list[tuple[Update, int]]) -> Update:
         offset += articles
     iterations = sum(update.iterations for update, _ in updates)
     return Update(sentences, np.zeros(0), iterations, False, candidates)
+
+
+def _was_all_unfit(update: Update) -> bool:
+    """Then the story is not old news, and a headline may still tell it."""
+    return not (update.sentences or any(one.verdict in _NOT_NEWS for one in update.candidates))
+
+
+def _has_unused_title(article: Article) -> bool:
+    analysis = article.analysis
+    return bool(analysis.title) and not (analysis.title_only or analysis.excerpt)
+
+
+def _as_headline(article: Article, language: str) -> Article:
+    if not _has_unused_title(article):
+        return article
+    return replace(article, analysis=analyse("", title=article.analysis.title, language=language))
 
 
 def _earlier_documents(contents: TopicContents, record: StoryRecord, history: int) -> Collection:

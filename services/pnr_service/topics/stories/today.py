@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pnr_service.model.messages import SummarySentence
 from pnr_service.model.settings import DAY_SECONDS
 from pnr_service.model.stories import Chapter, Mark, StoryRecord, distinct_outlets
-from pnr_service.model.wording import date
+from pnr_service.model.wording import date, is_title
 from pnr_service.ports import Store
 from pnr_service.storage.headers import require_topic
 from pnr_service.storage.records import Batch, Topic
@@ -114,12 +114,13 @@ def _card(
     day = date(told[-1].time, zone)
     of_the_day = list(takewhile(lambda one: date(one.time, zone) == day, reversed(told)))
     updates = [turn.sentences for turn in turns(transaction, topic, of_the_day[:10])]
+    news = _latest_news(updates, topic.settings.words)
     return Card(
         mention,
         is_new=len(of_the_day) == len(told),
         time=told[-1].time,
         outlets=distinct_outlets(name for chapter in recent for name in chapter.outlets),
-        news=_latest_news(updates, topic.settings.words),
+        news=sorted(news, key=lambda one: not is_title(one.text, record.headline.text)),
         chapters=record.chapters,
     )
 

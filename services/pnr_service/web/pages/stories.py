@@ -30,6 +30,7 @@ DocumentNumber = Annotated[int | None, Query(ge=0, lt=2**53)]
 _TOPICS_PER_PAGE = 6
 _CARDS_PER_PAGE = 36
 _LISTED_PER_PAGE = 50
+_DORMANT_SECONDS = 2 * 86_400
 
 
 class Section(NamedTuple):
@@ -44,8 +45,11 @@ class Front(NamedTuple):
 
 
 def front(store: Store, page: int = 1) -> Front:
-    """A page of the topics that have stories, by name. They share the page's cards."""
-    names = [topic.name for topic in list_topics(store) if topic.settings.stories]
+    """A page of the topics that have stories, by name but the dormant ones last."""
+    topics = [topic for topic in list_topics(store) if topic.settings.stories]
+    times = {topic.name: topic.progress.time if topic.progress else 0.0 for topic in topics}
+    awake_since = max(times.values(), default=0.0) - _DORMANT_SECONDS
+    names = sorted(times, key=lambda name: (times[name] < awake_since, name.casefold()))
     pages = max(1, math.ceil(len(names) / _TOPICS_PER_PAGE))
     page = min(page, pages)
     shown, sections = names[(page - 1) * _TOPICS_PER_PAGE :][:_TOPICS_PER_PAGE], []

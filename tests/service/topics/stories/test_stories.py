@@ -316,3 +316,13 @@ def test_a_close_that_another_overtook_is_decided_again_and_logs_no_fault(world)
     work(world, *reports(COMET, 20, name="later"), flush=True)
     with pytest.raises(MissingValueError, match="closed the batch meanwhile"):
         rank_so_far(slow, topic)
+
+
+def test_a_story_with_no_sentence_fit_to_send_is_told_once_by_its_headline(world):
+    title = "Council closes Dunmere swing bridge over cracks"
+    text = "Well, I think we all saw this coming, didn't we? And honestly, I love it. Don't you?"
+    [post] = (one | {"title": f"{title} - Outlet 0"} for one in reports([text], name="post"))
+    [again] = (one | {"title": title} for one in reports([f"Oh dear. {text}"], 3, name="post"))
+    work(world, post, again, flush=True)
+    first, second = summaries(world)
+    assert (first.text, first.stories[0].title, second.status) == (title, title, "nothing_new")
