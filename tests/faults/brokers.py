@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, KafkaProducer
 
 from deploy.local_stack import kafka
 from deploy.local_stack.layout import HOST, Layout, free_ports
-from tests.servers import skip_without_servers
+from tests.servers import skip_without_servers, unique_prefix
 from tests.waiting import eventually
 
 NODES = (1, 2, 3)
-USERS = ("publisher", "worker", "subscriber", "server")
+USERS = ("publisher", "worker", "subscriber")
 # Clients of `proxied` are told to come back through the port `proxy`.
 _LISTENERS = {
     "controller": "PLAINTEXT",
@@ -67,7 +67,7 @@ class _Node(kafka.Kafka):
 
 
 class Brokers:
-    """Any one may be down. The listener `sasl` gives `USERS` only the rights that they are granted."""
+    """Any one may be down. On the listener `sasl`, `USERS` have only the rights granted them."""
 
     def __init__(self, folder):
         skip_without_servers()
@@ -123,6 +123,17 @@ class Brokers:
 
     def admin(self):
         return closing(KafkaAdminClient(bootstrap_servers=self.hosts().split(",")))
+
+    def wait_for_metadata(self):
+        """Return once every broker knows of all that was changed before."""
+        marker = unique_prefix()
+        with self.admin() as admin:
+            admin.create_topics({marker: {"num_partitions": len(NODES), "replication_factor": 1}})
+            admin.wait_for_topics([marker], 60_000)
+        # Each leads one of its partitions, and answers for that only when it has heard of it.
+        with closing(KafkaProducer(bootstrap_servers=self.hosts().split(","))) as producer:
+            for sent in [producer.send(marker, b"", partition=n) for n in range(len(NODES))]:
+                sent.get(60)
 
     def _are_in_step(self):
         with self.admin() as admin:

@@ -10,7 +10,7 @@ import redis
 
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from pnr_service.ports import Message, StreamFilter
+from pnr_service.ports import Message
 from pnr_service.runtime.draining import close_open_batches
 from pnr_service.storage import outbox, positions
 from pnr_service.storage.headers import configure
@@ -40,14 +40,13 @@ def frozen(pid):
 class Rig:
     """With no `stack`, the embedded back end. `redis_stack` gives it another Redis."""
 
-    def __init__(self, folder, stack=None, *, redis_stack=None, seed=1, topics=6, sabotage=None):
+    def __init__(
+        self, folder, stack=None, *, redis_stack=None, seed=1, topics=6, sabotage=None, prefix=None
+    ):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.stack, self.redis_stack = folder, stack, redis_stack or stack
-        self.prefix, self.traps, self.workload = (
-            unique_prefix(),
-            Traps(folder),
-            Workload(seed, topics),
-        )
+        self.prefix, self.traps = prefix or unique_prefix(), Traps(folder)
+        self.workload = Workload(seed, topics)
         self.workers, self.programs, self._sabotage = [], [], sabotage
         self.environment = {"PNR_PREFIX": self.prefix}
         if stack:
@@ -117,7 +116,7 @@ class Rig:
         return next(worker for worker in self.workers if worker.pid == pid)
 
     def spans(self):
-        return self.backend.log.spans(StreamFilter(self.documents))
+        return verdict.whole_spans(self.backend.log, self.documents)
 
     def lag(self):
         return sum(positions.lag(self.backend.store, self.spans()).values())

@@ -14,6 +14,7 @@ from pnr_service.adapters.kafka.log import KafkaLog
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Message, StreamFilter
 from pnr_service.storage import outbox
+from pnr_service.storage.headers import configure, read_topic
 from tests.faults import verdict
 from tests.faults.probing import Probes
 from tests.faults.rig import frozen
@@ -141,6 +142,56 @@ def test_a_summary_that_the_broker_refuses_waits_in_the_outbox(rig, admin):
     assert outbox.waiting(rig.backend.store)
     limit(1_000_000)
     assert rig.breaches() == []
+
+
+def test_a_compacted_log_is_refused_and_a_limit_in_bytes_is_warned_of(rig, admin):
+    def status_after(settings, expected):
+        admin.alter_configs([ConfigResource("TOPIC", rig.documents, settings)])
+        eventually(lambda: expected in " ".join(rig.backend.log.concerns()), "the setting")
+        status = rig.start("status")
+        assert status.wait() == 0 and expected in status.log
+
+    status_after({"retention.bytes": "5000"}, "only 5,000 bytes in each partition")
+    status_after({"cleanup.policy": "compact,delete"}, "is compacted")
+    source = rig.folder / "news.jsonl"
+    source.write_bytes(b"\n".join(value for _, value in rig.workload.more(0)))
+    for arguments in (["publish", source], ["worker"], ["worker", "--drain", "--flush"]):
+        program = rig.start(*arguments)
+        assert program.wait() == 1 and "set its cleanup.policy to delete" in program.log
+    assert rig.lag() == 0
+
+
+def test_an_open_transaction_is_named_and_holds_up_only_its_own_partition(rig):
+    log, store = rig.backend.log, rig.backend.store
+    by_partition = {log.partition_number(f"t{n}", len(rig.spans())): f"t{n}" for n in range(20)}
+    stuck, free = by_partition[0], by_partition[1]
+
+    def publish(topic, text):
+        record = {"topic": topic, "text": text, "published": "2026-03-02T08:15:00Z"}
+        log.append([Message(rig.documents, topic, json.dumps(record).encode())])
+
+    for topic in (stuck, free):
+        configure(store, topic, {"idle": "1s"})
+        publish(topic, "A fire closed the north harbour on Monday.")
+    with producing(rig, transactional_id=rig.prefix) as producer:
+        producer.init_transactions()
+        producer.begin_transaction()
+        producer.send(rig.documents, b"withdrawn", partition=0).get(60)
+        publish(stuck, "Two of the five berths reopened at noon.")
+        drain = rig.start("worker", "--drain", "--flush")
+        assert drain.wait() == 1 and "open transaction" in drain.log
+        assert [read_topic(store, name).last_batch for name in (stuck, free)] == [0, 1]
+        status = rig.start("status")
+        assert status.wait() == 0 and "2 records waiting" in status.output
+        assert "partition 0 cannot be read past offset 1" in status.log
+
+        publish(free, "The east quay will stay shut until May.")
+        rig.start_worker()
+        rig.until(lambda: read_topic(store, free).last_batch == 2, "a close by the clock")
+        assert read_topic(store, stuck).last_batch == 0
+        producer.abort_transaction()
+    closed = rig.until(lambda: read_topic(store, stuck).latest, "the other close")
+    assert closed.tally.documents == 2
 
 
 def test_a_topic_that_cannot_be_made_is_explained(servers):

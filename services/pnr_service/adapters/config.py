@@ -13,7 +13,7 @@ class KafkaConfig:
     ca_file: str | None = None
     certificate_file: str | None = None
     key_file: str | None = None
-    # For the topics that are missing. A replication of -1 is the broker's default.
+    # For the topics that are missing. A replication of -1 is chosen by the number of brokers.
     partitions: int = 12
     replication: int = -1
     retention_seconds: float = 90 * 86_400

@@ -72,7 +72,7 @@ def serve(
     stop = stop_on_signal()
     from pnr_service.web import serving
 
-    for concern in backend.store.concerns():
+    for concern in [*backend.store.concerns(), *backend.log.concerns()]:
         logger.warning("%s", concern)
     with serving.listen(host, port) as listener:
         logger.info("serving %s", serving.address_of(listener))

@@ -81,7 +81,7 @@ def worker(
     from pnr_service.runtime.probes import serving_probes
     from pnr_service.runtime.supervisor import supervised
 
-    for concern in backend.store.concerns():
+    for concern in [*backend.store.concerns(), *backend.log.concerns()]:
         logger.warning("%s", concern)
     metrics, sender = Metrics(), WebhookSender(backend.store)
     with ExitStack() as stack:
@@ -96,7 +96,7 @@ def worker(
             logger.info("stopped")
             return
         # Each close is logged, which is progress enough, and keeps a JSON log all JSON.
-        draining.drain(
+        goal = draining.drain(
             backend,
             patterns=[pattern] if pattern else [],
             observer=metrics,
@@ -106,16 +106,11 @@ def worker(
         if stop.is_set():
             logger.error("stopped before the log was drained")
             raise SystemExit(1)
-        held = draining.resume_held(backend, metrics)
-        try:
-            if then_flush:
-                draining.close_open_batches(backend, observer=metrics)
-        except draining.TopicsHeldError as error:
-            held = list(error.held)
+        unfinished = draining.finish(backend, goal, metrics, then_flush=then_flush)
         sender.deliver_due(stop)
         finish_archiving(backend, stop=stop)
-    if held:
-        logger.error("%s", draining.TopicsHeldError(held))
+    if unfinished:
+        logger.error("%s", unfinished)
         raise SystemExit(1)
     if metrics.registry.get_sample_value("pnr_rejections_total"):
         raise SystemExit(REJECTED_EXIT)
@@ -139,7 +134,7 @@ def flush(backend: Backend, topics: tuple[str, ...], output_format: Format) -> N
     try:
         with progress("took in") as report:
             summaries = draining.flush(backend, topics, report)
-    except draining.TopicsHeldError as error:
+    except (draining.TopicsHeldError, draining.HinderedError) as error:
         _print_closed(backend, error.summaries, output_format)
         raise
     _print_closed(backend, summaries, output_format)

@@ -134,7 +134,10 @@ class WebClient:
         raise FetchError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
 
     def post(self, url: str, body: bytes, headers: Mapping[str, str] | None = None) -> Reply:
-        """Follows no redirect: a body meant for one receiver must not reach another."""
+        """Follows no redirect: a body meant for one receiver must not reach another.
+
+        A status of 2xx says that it was taken, so that answer's body is not waited for.
+        """
         return self._send(
             "POST", _usable(url), headers or {}, body, Deadline(self.deadline_seconds)
         )
@@ -172,7 +175,8 @@ class WebClient:
                 if proxy and response.status == 407:
                     raise httpcore.ProxyError("407 Proxy Authentication Required")
                 received = httpx.Headers(response.headers, encoding="latin-1")
-                is_read = response.status not in _REDIRECTS and response.status != 304
+                is_taken = method == "POST" and httpx.codes.is_success(response.status)
+                is_read = not is_taken and response.status not in {*_REDIRECTS, 304}
                 content = read_body(response.iter_stream(), received) if is_read else b""
                 return Reply(response.status, received, content, url, url)
         except (httpcore.TimeoutException, TimeoutError):

@@ -20,6 +20,7 @@ from pnr_service.ports.log import (
     Span,
     StreamFilter,
     Streams,
+    Survey,
 )
 from pnr_service.ports.store import Change, Key, Store, fields_by_space, keys_in
 

@@ -24,6 +24,31 @@ class Span(NamedTuple):
     end: int
 
 
+class Survey(NamedTuple):
+    """A look at the partitions of some streams."""
+
+    spans: dict[Partition, Span]
+    # How many offsets lie beyond a span's end, unreadable until a producer ends its transaction.
+    undecided: dict[Partition, int]
+    # These have no span. Each comes with its cause.
+    out_of_reach: dict[Partition, str]
+
+    @property
+    def written(self) -> dict[Partition, Span]:
+        return {
+            one: Span(start, end + self.undecided.get(one, 0))
+            for one, (start, end) in self.spans.items()
+        }
+
+    @property
+    def open_transactions(self) -> dict[Partition, str]:
+        return {
+            one: f"{one} cannot be read past offset {self.spans[one].end} until another "
+            "producer ends its open transaction"
+            for one in self.undecided
+        }
+
+
 class Record(NamedTuple):
     offset: int
     arrival: float
@@ -96,7 +121,13 @@ class Log(Protocol):
         With `in_turn`, no message overtakes an earlier one of its key, even when that one fails.
         """
 
-    def spans(self, stream_filter: StreamFilter) -> dict[Partition, Span]: ...
+    def spans(self, stream_filter: StreamFilter) -> dict[Partition, Span]:
+        """Of the partitions that can be read now."""
+
+    def survey(self, stream_filter: StreamFilter) -> Survey: ...
+
+    def refused_keys(self, stream: str, keys: Collection[str]) -> dict[str, str]:
+        """Those that `append` is known to fail for just now, though it takes others, and why."""
 
     def partition_number(self, key: str, count: int) -> int:
         """Which of a stream's `count` partitions `append` puts a key in."""
@@ -111,6 +142,9 @@ class Log(Protocol):
 
     def retention_seconds(self) -> float | None:
         """How long documents stay in the log, if a lost store would be rebuilt from it."""
+
+    def concerns(self) -> list[str]:
+        """What an operator should know about how the log is set up."""
 
     def release_documents(self, positions: Mapping[Partition, int]) -> None:
         """Allow the log to drop the documents before these positions."""

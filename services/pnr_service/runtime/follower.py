@@ -1,12 +1,14 @@
 """The one follower of the summaries or the rejections, for commands and for event streams."""
 
 import logging
+import time
 from collections import OrderedDict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 
+from pnr_service.errors import UnavailableError
 from pnr_service.model.messages import Rejection, Summary
 from pnr_service.ports import Log, Partition, StreamFilter
 
@@ -48,7 +50,13 @@ class Follower(Generic[M]):
         self._log, self._stream_filter = log, StreamFilter(stream)
         self._decoder: msgspec.json.Decoder[M] = msgspec.json.Decoder(kind)
         self._seen = SeenIds(_REMEMBERED_IDS)
-        self.cursor = dict(self.ends() if cursor is None else cursor)
+        self.cursor = dict(cursor or {})
+        # A partition with no leader has no known end, so what came before now is passed over.
+        self._not_before: dict[int, float] = {}
+        if cursor is None:
+            now, survey = time.time(), log.survey(self._stream_filter)
+            self.cursor = {one.number: span.end for one, span in survey.spans.items()}
+            self._not_before = {one.number: now for one in survey.out_of_reach}
         self._reader = log.reader(self._stream_filter, self._locate)
 
     def __enter__(self) -> Self:
@@ -69,7 +77,9 @@ class Follower(Generic[M]):
         fetches = self._reader.poll(timeout_seconds)
         start, messages = dict(self.cursor), []
         for partition, _, end, records in fetches:
-            for offset, _, value, _ in records:
+            for offset, arrival, value, _ in records:
+                if arrival < self._not_before.get(partition.number, 0.0):
+                    continue
                 try:
                     messages.append((partition.number, offset, self._decoder.decode(value or b"")))
                 except (ValueError, RecursionError) as error:
@@ -86,12 +96,14 @@ class Follower(Generic[M]):
         return (message for poll in self.polls_to_end() for _, _, message in poll)
 
     def polls_to_end(self) -> Iterator[list[tuple[int, int, M]]]:
-        ends = self.ends()
-        while any(self.cursor.get(number, 0) < end for number, end in ends.items()):
+        survey = self._log.survey(self._stream_filter)
+        ends, causes = {one: span.end for one, span in survey.spans.items()}, survey.out_of_reach
+        while any(self.cursor.get(p.number, 0) < ends[p] for p in ends.keys() - causes.keys()):
             before = dict(self.cursor)
             yield self._poll(1.0)
             if self.cursor == before:
-                self.ends()
+                causes = causes | self._log.survey(self._stream_filter).out_of_reach
+        _require_none(causes.values())
 
     def between(self, starts: Cursor, stops: Cursor) -> list[tuple[int, int, M]]:
         """Repeats included. The stops must lie within the log; other partitions are not read."""
@@ -106,7 +118,9 @@ class Follower(Generic[M]):
                 if number in wanted and wanted[number] <= offset < stops[number]
             ]
             if reading.start == reading.end:
-                stops = {n: min(stops.get(n, 0), end) for n, end in self.ends().items()}
+                spans, _, out_of_reach = self._log.survey(self._stream_filter)
+                _require_none(cause for one, cause in out_of_reach.items() if one.number in wanted)
+                stops = {p.number: min(stops.get(p.number, 0), one.end) for p, one in spans.items()}
         return found
 
     def ends(self) -> Cursor:
@@ -115,8 +129,9 @@ class Follower(Generic[M]):
 
     def fitted(self, cursor: Cursor) -> Cursor:
         """The cursor, with what the log does not hold replaced by the log's start."""
-        fitted = {}
-        for partition, (start, end) in self._log.spans(self._stream_filter).items():
+        survey = self._log.survey(self._stream_filter)
+        fitted = {one.number: cursor.get(one.number, 0) for one in survey.out_of_reach}
+        for partition, (start, end) in survey.spans.items():
             offset = cursor.get(partition.number, start)
             if 0 < offset < start:
                 logger.warning("%s no longer holds offsets %d to %d", partition, offset, start - 1)
@@ -132,3 +147,8 @@ class Follower(Generic[M]):
         fitted = self.fitted(self.cursor)
         self.cursor |= {partition.number: fitted[partition.number] for partition in partitions}
         return {partition: fitted[partition.number] for partition in partitions}
+
+
+def _require_none(causes: Iterable[str]) -> None:
+    for cause in causes:
+        raise UnavailableError(f"some messages cannot be read: {cause}")

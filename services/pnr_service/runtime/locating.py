@@ -23,7 +23,7 @@ def locate(
     offsets, losses, lost_records, now = {}, [], 0, time.time()
     for partition in partitions:
         position = read_position(transaction, partition)
-        # A partition of a deleted topic has no span, and is about to be taken away.
+        # A partition has no span while it has no leader, or when its topic has been deleted.
         start, end = spans.get(partition) or Span(position or 0, position or 0)
         if position is not None and start <= position <= end:
             offsets[partition] = position

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from pnr_service.errors import BadDocumentError
+from pnr_service.errors import BadDocumentError, UnavailableError
 from pnr_service.model import rules
 from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection
@@ -46,9 +46,12 @@ def _whole_record(log: Log, rejection: Rejection) -> bytes | None:
     if rejection.record:
         stream, number, offset = rejection.record
         partition, stream_filter = Partition(stream, number), StreamFilter(stream)
-        spans = log.spans(stream_filter)
+        spans, _, out_of_reach = log.survey(stream_filter)
+        if partition in out_of_reach:
+            raise UnavailableError(out_of_reach[partition])
         if partition in spans and spans[partition].start <= offset < spans[partition].end:
-            starts = {one: span.end for one, span in spans.items()} | {partition: offset}
+            starts = dict.fromkeys(out_of_reach, 0) | {one: end for one, (_, end) in spans.items()}
+            starts[partition] = offset
             with closing(log.reader(stream_filter, lambda _: starts)) as reader:
                 for fetch in reader.poll(10.0):
                     if fetch.partition == partition and fetch.records[:1]:

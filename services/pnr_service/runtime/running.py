@@ -1,5 +1,6 @@
 """Running a worker until it is told to stop."""
 
+import logging
 import re
 import threading
 import time
@@ -14,6 +15,8 @@ from pnr_service.runtime.observer import Observer
 from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import positions, presence
+
+logger = logging.getLogger(__name__)
 
 # A record ends the wait at once. A shorter one would only cost an idle worker CPU.
 _POLL_SECONDS = 1.0
@@ -62,6 +65,7 @@ class _Rounds:
         self._worker, self._pattern, self._id = worker, pattern, uuid.uuid4().hex
         # For other threads, which may not ask the reader.
         self.partitions: frozenset[Partition] = frozenset()
+        self._obstacles: set[str] = set()
         self.restart()
 
     def restart(self) -> None:
@@ -100,7 +104,11 @@ class _Rounds:
         """This is also what notices a lost broker: a consumer waits in silence."""
         worker = self._worker
         log, store = worker.backend.log, worker.backend.store
-        spans, mine = log.spans(worker.stream_filter), worker.reader.cursors()
-        lag = positions.lag(store, {p: span for p, span in spans.items() if p in mine})
+        survey, mine = log.survey(worker.stream_filter), worker.reader.cursors()
+        obstacles = set(survey.out_of_reach.values())
+        for cause in sorted(obstacles - self._obstacles):
+            logger.warning("%s; going on with the rest", cause)
+        self._obstacles = obstacles
+        lag = positions.lag(store, {p: span for p, span in survey.written.items() if p in mine})
         worker.observer.measured_lag(sum(lag.values()))
         self._measured_at = time.monotonic()

@@ -9,6 +9,8 @@ from pnr_service.ports import Backend, Change, Key, Message, Store
 from pnr_service.storage.keys import OUTBOX
 from pnr_service.storage.transaction import Transaction, scan
 
+KINDS = ("summaries", "rejected")
+
 
 class UnsentMessage(msgspec.Struct, frozen=True, kw_only=True):
     id: str
@@ -34,13 +36,21 @@ def waiting(store: Store) -> list[UnsentMessage]:
     return sorted(backlog, key=lambda unsent: (unsent.topic, unsent.sequence))
 
 
-def deliver(backend: Backend, topics: Collection[str] | None = None) -> None:
-    """Send all that waits for these topics, whoever queued it, so that batches stay in order."""
+def deliver(
+    backend: Backend, topics: Collection[str] | None = None, kinds: Collection[str] = KINDS
+) -> list[str]:
+    """Send all that waits for these topics, whoever queued it, so that batches stay in order.
+
+    Returns why some of it has to wait on, if the log takes the rest.
+    """
     backlog = [one for one in waiting(backend.store) if topics is None or one.topic in topics]
-    if not backlog:
-        return
-    for kind in ("summaries", "rejected"):
+    causes: list[str] = []
+    for kind in kinds:
         stream, some = getattr(backend.log.streams, kind), [m for m in backlog if m.stream == kind]
-        if messages := [Message(stream, one.topic, one.value, one.mark) for one in some]:
+        refused = backend.log.refused_keys(stream, {one.topic for one in some}) if some else {}
+        causes += refused.values()
+        if some := [one for one in some if one.topic not in refused]:
+            messages = [Message(stream, one.topic, one.value, one.mark) for one in some]
             backend.log.append(messages, in_turn=kind == "summaries")
-    backend.store.commit(Change(writes={unsent.key: None for unsent in backlog}))
+            backend.store.commit(Change(writes={unsent.key: None for unsent in some}))
+    return causes

@@ -38,17 +38,6 @@ def lag(store: Store, spans: Mapping[Partition, Span]) -> dict[Partition, int]:
     }
 
 
-def still_readable(
-    noted: Mapping[Partition, Span], current: Mapping[Partition, Span]
-) -> dict[Partition, Span]:
-    """Spans noted earlier, less whatever has since been deleted from the log."""
-    return {
-        partition: Span(span.start, min(span.end, noted[partition].end))
-        for partition, span in current.items()
-        if partition in noted
-    }
-
-
 def attach(backend: Backend, recovery: Recovery | None = None) -> None:
     """Tie the store to the log before any work, unless it has been emptied behind our back."""
 

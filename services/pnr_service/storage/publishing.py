@@ -32,7 +32,7 @@ def publish(
     for start in range(0, len(rejections), _REJECTIONS_PER_COMMIT):
         some = rejections[start : start + _REJECTIONS_PER_COMMIT]
         transact(backend.store, partial(queue_rejections, rejections=some, now=time.time()))
-        outbox.deliver(backend, {rejection.topic or "" for rejection in some})
+        outbox.deliver(backend, {rejection.topic or "" for rejection in some}, ["rejected"])
 
 
 def queue_rejections(transaction: Transaction, rejections: Sequence[Rejection], now: float) -> None:

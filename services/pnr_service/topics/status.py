@@ -72,19 +72,31 @@ class ServiceStatus(msgspec.Struct, frozen=True):
     lag: int
     rejections: int
     topics: list[TopicStatus]
+    # Why some of the log cannot be read just now.
+    obstacles: list[str] = []
 
 
 def service_status(backend: Backend, now: float) -> ServiceStatus:
     store = backend.store
     workers = presence.live_workers(store, now)
-    lag = positions.lag(store, backend.log.spans(watched_streams(backend, workers)))
+    survey = backend.log.survey(watched_streams(backend, workers))
+    lag = positions.lag(store, survey.written)
+    partitions = [*lag, *survey.out_of_reach]
     rejections = rejection_counts(store)
     subscribed = subscriptions_by_topic(list_feeds(store))
     topics = [
-        topic_status(placed(backend.log, topic, lag), lag, rejections, subscribed)
+        topic_status(placed(backend.log, topic, partitions), lag, rejections, subscribed)
         for topic in list_topics(store)
     ]
-    return ServiceStatus(len(workers), sum(lag.values()), sum(rejections.values()), topics)
+    obstacles = [*survey.out_of_reach.values(), *survey.open_transactions.values()]
+    return ServiceStatus(
+        len(workers), sum(lag.values()), sum(rejections.values()), topics, sorted(set(obstacles))
+    )
+
+
+def in_brief(causes: Iterable[str]) -> str:
+    first, *others = sorted(set(causes))
+    return f"{first} (and {len(others)} more, which `pnr status` lists)" if others else first
 
 
 def placed(log: Log, topic: Topic, partitions: Iterable[Partition]) -> Topic:
@@ -153,8 +165,9 @@ def watched_streams(backend: Backend, workers: list[presence.Heartbeat]) -> Stre
 
 
 def warnings(backend: Backend, status: ServiceStatus) -> list[str]:
-    found = backend.store.concerns()
+    found = status.obstacles + backend.store.concerns()
     try:
+        found += backend.log.concerns()
         kept_seconds = backend.log.retention_seconds()
     except UnavailableError as error:
         return [*found, f"cannot tell how long the log is kept: {error}"]

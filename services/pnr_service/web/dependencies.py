@@ -65,8 +65,7 @@ class Service:
         return topic
 
     def flush(self, name: str, check: Callable[[Topic], None] = lambda _: None) -> list[Summary]:
-        draining.settle(self.backend)
-        return draining.close_open_batches(self.backend, [name], self.metrics, check)
+        return draining.flush(self.backend, [name], observer=self.metrics, check=check)
 
     def take_in_waiting(self) -> None:
         """So that, with no worker, a page shows all that a close would publish."""

@@ -231,3 +231,17 @@ def test_a_secret_without_its_prefix_is_good_for_either_reading(scratch, site, s
     signed = f"{headers['Webhook-Id']}.{headers['Webhook-Timestamp']}.".encode() + body
     digests = (base64.b64encode(hmac.digest(key, signed, "sha256")).decode() for key in keys)
     assert headers["Webhook-Signature"].split() == [f"v1,{digest}" for digest in digests]
+
+
+def test_an_answer_whose_body_never_ends_counts_by_its_status(scratch, site):
+    def endless(request):
+        request.send_response(200)
+        request.send_header("Transfer-Encoding", "chunked")
+        request.end_headers()
+        site.closing.wait()
+
+    hook(scratch, site.serve("/hook", endless))
+    work(scratch, article(FIRE, 1), article(FERRIES, 2), flush=True)
+    WebhookSender(scratch.store).deliver_due()
+    assert batches(site) == [1, 2]
+    assert WEBHOOKS.read(scratch.store, "harbour").failing_since is None

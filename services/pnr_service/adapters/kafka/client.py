@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from kafka.errors import BrokerResponseError, KafkaError, RequestTimedOutError
+from kafka.errors import AuthorizationError, BrokerResponseError, KafkaError, RequestTimedOutError
 
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.adapters.kafka import workarounds
@@ -85,6 +85,8 @@ def _not_connected(config: KafkaConfig, causes: list[BaseException]) -> Unavaila
 
 def _unavailable(config: KafkaConfig, error: BaseException) -> UnavailableError:
     detail = " ".join(str(error).split())[:300]
+    if isinstance(error, AuthorizationError):
+        return UnavailableError(f"this login lacks a right on Kafka at {config.hosts}: {detail}")
     if isinstance(error, BrokerResponseError) and not isinstance(error, RequestTimedOutError):
         return UnavailableError(f"Kafka at {config.hosts} refused a request: {detail}")
     return UnavailableError(f"cannot reach Kafka at {config.hosts}: {detail}")

@@ -1,7 +1,7 @@
 """The log in SQLite: one partition to a stream, trimmed as its records are released."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pnr_service.adapters.sqlite.database import Database
 from pnr_service.ports import (
@@ -15,6 +15,7 @@ from pnr_service.ports import (
     Span,
     StreamFilter,
     Streams,
+    Survey,
 )
 
 _WAIT_STEP_SECONDS = 0.05
@@ -43,6 +44,12 @@ class SqliteLog:
             Partition(stream_filter.stream, 0): Span(0, _end(self._database, stream_filter.stream))
         }
 
+    def survey(self, stream_filter: StreamFilter) -> Survey:
+        return Survey(self.spans(stream_filter), {}, {})
+
+    def refused_keys(self, stream: str, keys: Collection[str]) -> dict[str, str]:
+        return {}
+
     def partition_number(self, key: str, count: int) -> int:
         return 0
 
@@ -57,6 +64,9 @@ class SqliteLog:
 
     def retention_seconds(self) -> float | None:
         return None
+
+    def concerns(self) -> list[str]:
+        return []
 
     def release_documents(self, positions: Mapping[Partition, int]) -> None:
         documents, _, rejected = self.streams

@@ -73,7 +73,7 @@ def overview(
     """Sorts and searches the bare headers. Only the topics that are shown get a full status."""
     store = backend.store
     topics, feeds, workers = list_topics(store), list_feeds(store), live_workers(store, now)
-    spans = backend.log.spans(watched_streams(backend, workers)) if log_answers else {}
+    spans = backend.log.survey(watched_streams(backend, workers)).written if log_answers else {}
     lag = positions.lag(store, spans)
     trouble = _trouble(store, feeds)
     troubled = list(filter(trouble.concerns, topics))
