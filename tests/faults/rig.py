@@ -10,7 +10,7 @@ import redis
 
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from pnr_service.ports import Message
+from pnr_service.ports import Message, StreamFilter
 from pnr_service.runtime.draining import close_open_batches
 from pnr_service.storage import outbox, positions
 from pnr_service.storage.headers import configure
@@ -116,7 +116,7 @@ class Rig:
         return next(worker for worker in self.workers if worker.pid == pid)
 
     def spans(self):
-        return verdict.whole_spans(self.backend.log, self.documents)
+        return self.backend.log.survey(StreamFilter(self.documents)).whole()
 
     def lag(self):
         return sum(positions.lag(self.backend.store, self.spans()).values())

@@ -6,7 +6,6 @@ from contextlib import closing
 from typing import NamedTuple
 
 from pnr_service.adapters.backends import open_embedded
-from pnr_service.errors import UnavailableError
 from pnr_service.ports import Message, StreamFilter
 from pnr_service.runtime.draining import close_open_batches, drain
 from pnr_service.storage.headers import configure
@@ -84,15 +83,8 @@ def _name(summary):
     return f"batch {summary['batch']} of {summary['topic']}"
 
 
-def whole_spans(log, stream):
-    survey = log.survey(StreamFilter(stream))
-    for cause in survey.out_of_reach.values():
-        raise UnavailableError(cause)
-    return survey.spans
-
-
 def _values(log, stream):
-    spans, values = eventually(lambda: whole_spans(log, stream), "every partition"), []
+    spans, values = eventually(lambda: log.survey(StreamFilter(stream)).whole()), []
     starts = {partition: span.start for partition, span in spans.items()}
     with closing(log.reader(StreamFilter(stream), lambda _: starts)) as reader:
         while any(starts[partition] < span.end for partition, span in spans.items()):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from pnr_service.errors import UnavailableError
+
 # A poll stops taking records at either of these.
 POLL_RECORDS = 500
 POLL_BYTES = 4_000_000
@@ -32,6 +34,12 @@ class Survey(NamedTuple):
     undecided: dict[Partition, int]
     # These have no span. Each comes with its cause.
     out_of_reach: dict[Partition, str]
+
+    def whole(self) -> dict[Partition, Span]:
+        """The spans, for a caller who cannot do without any."""
+        for cause in self.out_of_reach.values():
+            raise UnavailableError(cause)
+        return self.spans
 
     @property
     def written(self) -> dict[Partition, Span]:

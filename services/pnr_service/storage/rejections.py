@@ -41,8 +41,8 @@ def clear_rejections(
     if not counts:
         return 0
     # All that was counted must be in the log before its end is noted.
-    outbox.deliver(backend, counts)
-    spans = backend.log.spans(StreamFilter(backend.log.streams.rejected))
+    outbox.deliver(backend, counts, ["rejected"])
+    spans = backend.log.survey(StreamFilter(backend.log.streams.rejected)).whole()
     cleared = Cleared({partition.number: span.end for partition, span in spans.items()}, now)
     for topic in counts:
         transaction.delete(keys[topic])
