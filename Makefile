@@ -49,9 +49,11 @@ check-deploy:
 	promtool test rules tests/deploy/alerts.test.yml
 
 # Outside CI, the tests that need kcat, Chromium or MinIO are skipped if these cannot be installed.
+# Valkey's are skipped in CI too, since Debian 12 has no package of it.
 test-tools: test-data
 	$(STACK) install kafka redis-server openssl
 	$(STACK) install kcat chromium minio || test "$$CI" != true
+	$(STACK) install valkey-server || true
 
 test-data: .venv/dev-installed
 	@test -e /usr/share/wordnet/data.noun \

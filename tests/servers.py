@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from deploy.local_stack import programs
-from deploy.local_stack.cli import SERVERS
+from deploy.local_stack.cli import servers_named
 from deploy.local_stack.layout import USERNAME, Layout
 
 ROOT = Path(__file__).parent.parent
@@ -92,17 +92,19 @@ class Stack:
             stack.start("redis")
 
     A `server` is "kafka" or "redis"; without one, a method acts on all of this stack's servers.
+    With the `shape` "cluster" or "sentinel" it may be one node, such as "redis-2": see redis_nodes.
     Without a `folder`, a temporary one is used and removed on leaving the `with` block.
     """
 
     username = USERNAME
 
-    def __init__(self, folder=None, *, only=None, secure=False):
+    def __init__(self, folder=None, *, only=None, secure=False, shape=None, valkey=False):
         skip_without_servers()
         self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="pnr-stack-")
         self.folder = Path(folder or self._temporary.name).resolve()
         self._only = only
-        self._secure = secure
+        self._options = ["--secure"] * secure + ["--valkey"] * valkey
+        self._options += ["--shape", shape] if shape else []
 
     def __enter__(self):
         self.start()
@@ -115,7 +117,7 @@ class Stack:
 
     def start(self, server=None):
         """Return once the server answers."""
-        self._run(server or self._only, "up", *(["--secure"] if self._secure else []))
+        self._run(server or self._only, "up", *self._options)
 
     def stop(self, server=None):
         self._run(server or self._only, "down")
@@ -125,40 +127,44 @@ class Stack:
 
     def pid(self, server):
         """The process id, or None while the server is down."""
-        return SERVERS[server](self._layout).pid()
+        return self._server(server).pid()
 
     def data_folder(self, server):
-        return SERVERS[server](self._layout).data
+        return self._server(server).data
 
     def log(self, server):
-        return SERVERS[server](self._layout).log.read_text()
+        return self._server(server).log.read_text()
 
     @property
     def kafka(self):
         """The hosts of the listener that needs neither TLS nor a login."""
-        return self._layout.kafka_hosts
+        return self.layout.kafka_hosts
 
     @property
     def redis(self):
         """The URL without TLS. A secure stack's holds the password."""
-        return self._layout.redis_url
+        return self.layout.redis_url
 
     def address(self, listener):
         """`host:port` of ssl, mutual_ssl, sasl_plaintext, sasl_ssl, redis or redis_tls."""
-        return self._layout.address(listener)
+        return self.layout.address(listener)
 
     @property
     def password(self):
         """Redis's password, and that of Kafka's `username` for PLAIN and both SCRAM mechanisms."""
-        return self._layout.password
+        return self.layout.password
 
     def certificate(self, name):
         """The path of ca.pem, client.pem or client.key."""
-        return str(self._layout.certificates / name)
+        return str(self.layout.certificates / name)
 
     @property
-    def _layout(self):
+    def layout(self):
         return Layout.load(self.folder)
+
+    def _server(self, name):
+        [server] = servers_named(self.layout, name)
+        return server
 
     def _run(self, server, *arguments):
         only = ["--only", server] if server else []

@@ -11,8 +11,15 @@ from typing import Self
 
 HOST = "127.0.0.1"
 USERNAME = "pnr"
-PLAIN_PORTS = ("plaintext", "controller", "redis")
+PLAIN_PORTS = ("plaintext", "controller")
 SECURE_PORTS = ("ssl", "mutual_ssl", "sasl_plaintext", "sasl_ssl", "redis_tls")
+# The Redis processes of each shape. In a cluster, three are primaries and three are replicas.
+SHAPES = {
+    "single": ["redis"],
+    "cluster": [f"redis-{number}" for number in range(1, 7)],
+    "sentinel": ["redis-1", "redis-2", "sentinel-1", "sentinel-2", "sentinel-3"],
+}
+SERVICE = "pnr"
 # Below the range that systems lend to outgoing connections, which could otherwise take the port
 # of a server while it is stopped.
 PORT_RANGE = range(12_000, 32_000)
@@ -23,6 +30,8 @@ class Layout:
     folder: Path
     ports: dict[str, int]
     password: str | None
+    shape: str = "single"
+    valkey: bool = False
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
@@ -30,12 +39,16 @@ class Layout:
         return cls(folder, **json.loads(file.read_text())) if file.exists() else None
 
     @classmethod
-    def create(cls, folder: Path, *, secure: bool) -> Self:
-        names = PLAIN_PORTS + SECURE_PORTS if secure else PLAIN_PORTS
+    def create(
+        cls, folder: Path, *, secure: bool, shape: str = "single", valkey: bool = False
+    ) -> Self:
+        names = [*PLAIN_PORTS, *(SECURE_PORTS if secure else ()), *SHAPES[shape]]
+        names += [f"{node}-bus" for node in SHAPES[shape] if shape == "cluster"]
         ports = dict(zip(names, free_ports(), strict=False))
         password = secrets.token_hex(16) if secure else None
-        write_private(folder / "stack.json", json.dumps({"ports": ports, "password": password}))
-        return cls(folder, ports, password)
+        saved = {"ports": ports, "password": password, "shape": shape, "valkey": valkey}
+        write_private(folder / "stack.json", json.dumps(saved))
+        return cls(folder, ports, password, shape, valkey)
 
     @property
     def secure(self) -> bool:
@@ -50,7 +63,16 @@ class Layout:
         return self.address("plaintext")
 
     @property
+    def redis_nodes(self) -> list[str]:
+        return SHAPES[self.shape]
+
+    @property
     def redis_url(self) -> str:
+        if self.shape == "sentinel":
+            sentinels = ",".join(map(self.address, self.redis_nodes[2:]))
+            return f"redis+sentinel://{sentinels}/{SERVICE}"
+        if self.shape == "cluster":
+            return f"redis://{','.join(map(self.address, self.redis_nodes[:3]))}"
         login = f":{self.password}@" if self.secure else ""
         return f"redis://{login}{self.address('redis')}/0"
 

@@ -27,6 +27,7 @@ PROGRAMS = {
     "java": Packages("default-jre-headless", "openjdk", "openjdk"),
     "mvn": Packages("maven", "maven", "maven"),
     "redis-server": Packages("redis-server", "redis-server", "redis"),
+    "valkey-server": Packages("valkey-server", "valkey-server", "valkey"),
     "openssl": Packages("openssl", "openssl", "openssl"),
     "kcat": Packages("kcat", None, "kcat"),
     "chromium": Packages("chromium", None, "--cask chromium"),

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
 
 from .console import StackError
 from .layout import HOST, Layout, is_free, write_private
@@ -19,8 +18,8 @@ STOP_SECONDS = 30
 
 
 class Server(ABC):
-    name: ClassVar[str]
-    port_name: ClassVar[str]
+    name: str
+    port_name: str
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -71,7 +70,7 @@ class Server(ABC):
         self._pid_file.write_text(str(self._child.pid))
 
     def wait_until_ready(self) -> None:
-        _wait_for(lambda: self._exited() or self._answers(), START_SECONDS)
+        wait_for(lambda: self._exited() or self._answers(), START_SECONDS)
         if self._exited() or not self._answers():
             last_lines = "\n".join(self.log.read_text(errors="replace").splitlines()[-15:])
             raise StackError(f"{self.name} did not start. {self.log} ends:\n{last_lines}")
@@ -87,7 +86,7 @@ class Server(ABC):
             with suppress(ProcessLookupError):
                 os.kill(pid, ending)
                 os.kill(pid, signal.SIGCONT)  # A frozen server would never see SIGTERM.
-            _wait_for(lambda: not self.pid() and is_free(self.port), STOP_SECONDS)
+            wait_for(lambda: not self.pid() and is_free(self.port), STOP_SECONDS)
 
     def _exited(self) -> bool:
         return self._child.poll() is not None if self._child else not self.pid()
@@ -100,7 +99,7 @@ class Server(ABC):
             return False
 
 
-def _wait_for(condition: Callable[[], bool], seconds: float) -> None:
+def wait_for(condition: Callable[[], bool], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)

@@ -72,6 +72,10 @@ class UnavailableError(PnrError):
     """A server cannot do its job now. Waiting may help."""
 
 
+class StoreFullError(UnavailableError):
+    """The store takes only commits that do not make it larger."""
+
+
 class ModelUnavailableError(PnrError):
     """A topic's model cannot be loaded now. Only the topics that name it have to wait."""
 

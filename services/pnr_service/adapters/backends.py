@@ -10,6 +10,7 @@ from pnr_service.adapters.sqlite.index import SqliteIndex
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Backend
 from pnr_service.storage.archived import with_archive
+from pnr_service.storage.buckets import Buckets
 from pnr_service.storage.migrations import migrate
 
 
@@ -39,7 +40,7 @@ def open_servers(
     from pnr_service.adapters.redis.store import RedisStore
 
     check_prefix(prefix)
-    store = RedisStore(redis, prefix)
+    store = RedisStore(redis, prefix, Buckets)
     migrate(store)
     server = hashlib.sha256(redis.url.rpartition("@")[2].encode()).hexdigest()[:12]
     backend = Backend(KafkaLog(kafka, prefix), store, _index(folder, f"{prefix}@{server}"))

@@ -35,5 +35,6 @@ class KafkaConfig:
 @dataclass(frozen=True, kw_only=True)
 class RedisConfig:
     url: str = field(repr=False)
+    sentinel_password: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
     ca_file: str | None = None

@@ -99,7 +99,12 @@ def _open(arguments: dict[str, Any]) -> Backend:
         raise click.UsageError("--kafka-timeout must be between 1s and 45s")
     return open_servers(
         KafkaConfig(hosts=kafka, password=secret("kafka_password"), **given),
-        RedisConfig(url=redis, password=secret("redis_password"), ca_file=redis_ca),
+        RedisConfig(
+            url=redis,
+            password=secret("redis_password"),
+            sentinel_password=secret("redis_sentinel_password"),
+            ca_file=redis_ca,
+        ),
         prefix,
         folder,
         archive,

@@ -22,7 +22,7 @@ from pnr_service.ports.log import (
     Streams,
     Survey,
 )
-from pnr_service.ports.store import Change, Key, Store, fields_by_space, keys_in
+from pnr_service.ports.store import Change, Key, Placement, Store, fields_by_space, keys_in
 
 
 class Backend(NamedTuple):

@@ -25,7 +25,10 @@ def fields_by_space(keys: Sequence[Key]) -> dict[str, list[bytes]]:
 
 @dataclass
 class Change:
-    """Applied whole, or not at all if any `expected` value (None: absent) no longer holds."""
+    """Applied whole, or not at all if any `expected` value (None: absent) no longer holds.
+
+    A crash or an outage can cut one that spans buckets short, after the lower ones.
+    """
 
     expected: dict[Key, bytes | None] = field(default_factory=dict)
     # Dropped before the writes are made.
@@ -34,14 +37,29 @@ class Change:
     writes: dict[Key, bytes | None] = field(default_factory=dict)
     # When each topic's batch falls due. None cancels.
     timers: dict[str, float | None] = field(default_factory=dict)
+    # Each bucket's part applies by itself. The commit succeeds if all of them did.
+    is_divisible: bool = False
+
+
+class Placement(Protocol):
+    """In which buckets things are kept."""
+
+    def of_keys(self, some: Iterable[Key]) -> list[int]: ...
+
+    def of_space(self, space: str) -> Sequence[int]: ...
+
+    def of_topic(self, name: str) -> int: ...
 
 
 class Store(Protocol):
+    # Each may be on a server of its own, and lose its latest commits while the others keep theirs.
+    bucket_count: int
+
     def read(self, keys: Sequence[Key]) -> list[bytes | None]:
         """Not a snapshot: spaces are read in turn, so name the keys that guard others first."""
 
     def scan(self, space: str) -> dict[bytes, bytes]:
-        """All of a space as it is at one moment."""
+        """All of a space, each bucket's part as it is at one moment."""
 
     def due(self, now: float) -> list[str]:
         """The topics whose timer is at or before `now`, earliest first."""

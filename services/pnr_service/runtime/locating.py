@@ -21,17 +21,24 @@ def locate(
     transaction: Transaction, partitions: Collection[Partition], spans: Mapping[Partition, Span]
 ) -> Located:
     offsets, losses, lost_records, now = {}, [], 0, time.time()
+    buckets = range(transaction.store.bucket_count)
     for partition in partitions:
-        position = read_position(transaction, partition)
+        stored = [read_position(transaction, partition, bucket) for bucket in buckets]
+        known = [position for position in stored if position is not None]
+        least, most = min(known, default=0), max(known, default=0)
         # A partition has no span while it has no leader, or when its topic has been deleted.
-        start, end = spans.get(partition) or Span(position or 0, position or 0)
-        if position is not None and start <= position <= end:
-            offsets[partition] = position
+        start, end = spans.get(partition) or Span(0 if None in stored else least, most)
+        moved = [
+            bucket
+            for bucket, position in enumerate(stored)
+            if position is None or position < start or most > end
+        ]
+        for bucket in moved:
+            move_position(transaction, partition, bucket, start)
+        offsets[partition] = start if moved else least
+        if not known or start <= least <= most <= end:
             continue
-        move_position(transaction, partition, start)
-        offsets[partition] = start
-        if position is None:
-            continue
+        position = most if most > end else least
         if position < start:
             lost_records += start - position
             cause = (

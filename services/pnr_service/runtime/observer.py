@@ -23,6 +23,10 @@ class Work:
     # Those that were held already, and have yet to be resumed in full.
     unfinished: list[str] = field(default_factory=list)
 
+    def add(self, other: "Work") -> None:
+        for name, more in vars(other).items():
+            getattr(self, name).extend(more)
+
 
 class Observer:
     def committed(self, work: Work) -> None: ...

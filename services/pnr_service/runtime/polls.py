@@ -13,6 +13,7 @@ from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection, reject
 from pnr_service.ports import Fetch, Partition, Record
 from pnr_service.runtime.observer import Work
+from pnr_service.storage.buckets import bucket_of
 from pnr_service.storage.headers import find_topic, header_keys, load_topic, save_topic
 from pnr_service.storage.positions import move_position, read_position, require_attached
 from pnr_service.storage.publishing import queue_rejections
@@ -34,6 +35,11 @@ class PolledRecord(NamedTuple):
     record: Record
     decoded: Arrival | BadDocumentError
 
+    @property
+    def topic(self) -> str:
+        decoded = self.decoded
+        return decoded.document.topic if isinstance(decoded, Arrival) else decoded.topic or ""
+
 
 def decode(fetches: Sequence[Fetch], own_stream: str) -> list[PolledRecord]:
     """The poll's records in order of arrival, each partition keeping its own order."""
@@ -52,13 +58,15 @@ def decide(
     fetches: Sequence[Fetch],
     polled: Sequence[PolledRecord],
     encoder_of: EncoderOf,
+    bucket: int,
 ) -> Work:
+    """`polled` are those records of the fetches that belong in the bucket."""
     # One round trip for all that admission needs, with the guarding keys first.
     arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
     ahead = header_keys({arrival.document.topic for arrival in arrivals})
     ahead += [key for arrival in arrivals for key in (arrival.versions_key, arrival.content_key)]
-    require_attached(transaction, [fetch.partition for fetch in fetches], ahead)
-    done_before = {fetch.partition: _advance(transaction, fetch) for fetch in fetches}
+    require_attached(transaction, [fetch.partition for fetch in fetches], ahead, [bucket])
+    done_before = {fetch.partition: _advance(transaction, fetch, bucket) for fetch in fetches}
 
     work, changed = Work(), dict[str, Topic]()
     for one in polled:
@@ -78,9 +86,18 @@ def decide(
     return work
 
 
+def pass_over(transaction: Transaction, fetches: Sequence[Fetch], buckets: Sequence[int]) -> None:
+    """Move on the buckets for which the fetches hold nothing."""
+    transaction.allow_division()
+    require_attached(transaction, [fetch.partition for fetch in fetches], buckets=buckets)
+    for bucket in buckets:
+        for fetch in fetches:
+            _advance(transaction, fetch, bucket)
+
+
 def resume(transaction: Transaction, name: str, encoder_of: EncoderOf) -> Work:
     """Try a held topic's model again, and take in the next of the records that wait for it."""
-    require_attached(transaction)
+    require_attached(transaction, buckets=[bucket_of(transaction.store, name)])
     work, topic = Work(), find_topic(transaction, name)
     if not (topic and topic.hold):
         return work
@@ -147,12 +164,12 @@ def _decode(partition: Partition, record: Record, topic: str | None) -> Arrival 
         return BadDocumentError(f"cannot be read: {error!r}", topic)
 
 
-def _advance(transaction: Transaction, fetch: Fetch) -> int:
+def _advance(transaction: Transaction, fetch: Fetch, bucket: int) -> int:
     """Move the partition's position past the fetch, and return where it was."""
-    position = read_position(transaction, fetch.partition)
+    position = read_position(transaction, fetch.partition, bucket)
     if position is None or position < fetch.start:
         raise StoreBehindError(fetch.partition)
-    move_position(transaction, fetch.partition, max(position, fetch.end))
+    move_position(transaction, fetch.partition, bucket, max(position, fetch.end))
     return position
 
 

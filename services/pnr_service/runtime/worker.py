@@ -13,6 +13,7 @@ from pnr_service.ports import Backend, Partition, StreamFilter
 from pnr_service.runtime import locating, polls
 from pnr_service.runtime.observer import Observer, Work
 from pnr_service.storage import outbox
+from pnr_service.storage.buckets import by_bucket
 from pnr_service.storage.headers import find_topic, header_keys, save_topic
 from pnr_service.storage.positions import require_attached, stored_positions
 from pnr_service.storage.records import Topic
@@ -57,10 +58,14 @@ class Worker:
         if not fetches:
             return False
         try:
-            polled = polls.decode(fetches, self.stream_filter.stream)
+            store, polled = self.backend.store, polls.decode(fetches, self.stream_filter.stream)
+            busy = by_bucket(store, polled, lambda one: one.topic)
+            decide = partial(polls.decide, fetches=fetches, encoder_of=self._encoder_of)
             self._commit_and_send(
-                partial(polls.decide, fetches=fetches, polled=polled, encoder_of=self._encoder_of)
+                *(partial(decide, polled=some, bucket=bucket) for bucket, some in busy.items())
             )
+            if idle := [bucket for bucket in range(store.bucket_count) if bucket not in busy]:
+                transact(store, partial(polls.pass_over, fetches=fetches, buckets=idle))
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
         except BaseException:
@@ -78,10 +83,10 @@ class Worker:
     ) -> Work:
         """Close those of the topics' open batches that are due by a time. `check` may refuse."""
 
-        def decide(transaction: Transaction) -> Work:
-            require_attached(transaction, ahead=header_keys(names))
+        def decide(bucket: int, some: list[str], transaction: Transaction) -> Work:
+            require_attached(transaction, ahead=header_keys(some), buckets=[bucket])
             work = Work()
-            for name in names:
+            for name in some:
                 if (topic := find_topic(transaction, name)) is None:
                     continue
                 check(topic)
@@ -92,7 +97,10 @@ class Worker:
                     save_topic(transaction, self._close(transaction, topic, closed_by, work))
             return work
 
-        return self._commit_and_send(decide)
+        groups = by_bucket(self.backend.store, names, str).items()
+        work = self._commit_and_send(*(partial(decide, *group) for group in groups))
+        work.closes.sort(key=lambda closed: names.index(closed.topic.name))
+        return work
 
     def resume(self, name: str) -> Work:
         """Try a held topic's model again, and take in a poll's worth of what waits for it."""
@@ -131,10 +139,14 @@ class Worker:
         work.closes.append(close_batch(transaction, topic, closed_by, encoder))
         return work.closes[-1].topic
 
-    def _commit_and_send(self, decide: Callable[[Transaction], Work]) -> Work:
-        # Vectors, headers, positions, summaries and the outbox change together or not at all.
-        work = transact(self.backend.store, decide, self.observer.conflicted)
-        self.observer.committed(work)
+    def _commit_and_send(self, *decisions: Callable[[Transaction], Work]) -> Work:
+        """Each decision is about one bucket."""
+        work = Work()
+        for decide in decisions:
+            # Vectors, headers, positions, summaries and the outbox change together or not at all.
+            done = transact(self.backend.store, decide, self.observer.conflicted)
+            self.observer.committed(done)
+            work.add(done)
         # A crash from here on leaves the outbox to be swept, and the same bytes are sent again.
         headers = {closed.topic.name: closed.topic for closed in work.closes}
         if topics := {*headers, *(rejection.topic or "" for rejection in work.rejections)}:

@@ -29,9 +29,24 @@ FEEDS_PAUSES = "feeds-pauses"
 # Changes with every subscription, so that an idle poller need read nothing else.
 FEEDS_REVISION = Key("feeds-revision", b"revision")
 
+# How spaces are spread over buckets. Any other is in bucket 0.
+BY_DIGEST = ("topic:", "memory:", "briefing:")
+BY_NAME = frozenset({TOPICS, DELETED, REJECTIONS, CLEARED, WEBHOOKS, BRIEFINGS})
+IN_EVERY_BUCKET = frozenset({ATTACHED.space, POSITIONS, OUTBOX})
 
-def position_key(partition: Partition) -> Key:
-    return Key(POSITIONS, f"{partition.stream}:{partition.number}".encode())
+
+def in_bucket(key: Key, bucket: int) -> Key:
+    """A bucket's own copy of a key from `IN_EVERY_BUCKET`."""
+    return Key(key.space, b"%d@%b" % (bucket, key.field)) if bucket else key
+
+
+def named_bucket(field: bytes) -> int:
+    number, mark, _ = field.partition(b"@")
+    return int(number) if mark and number.isdigit() else 0
+
+
+def position_key(partition: Partition, bucket: int = 0) -> Key:
+    return in_bucket(Key(POSITIONS, f"{partition.stream}:{partition.number}".encode()), bucket)
 
 
 def is_archivable(key: Key) -> bool:

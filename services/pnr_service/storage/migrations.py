@@ -1,14 +1,15 @@
 """The store's format version, and the steps that bring an older store up to it."""
 
 import logging
+import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pnr_service.errors import PnrError
 from pnr_service.ports import Store
-from pnr_service.storage.keys import BOOKMARK, FORMAT
-from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.keys import ATTACHED, BOOKMARK, FORMAT, in_bucket
+from pnr_service.storage.transaction import Transaction, transact
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +26,9 @@ STEPS: dict[int, Step] = {}
 FORMAT_VERSION = max(STEPS, default=1)
 
 
-def is_current(transaction: Transaction) -> bool:
+def is_current(transaction: Transaction, *, guarded: bool = True) -> bool:
     """Whether the store has this release's format. The transaction then depends on that."""
-    version, bookmark = _state(transaction)
+    version, bookmark = _state(transaction, guarded=guarded)
     return version == FORMAT_VERSION and bookmark is None
 
 
@@ -42,6 +43,7 @@ def migrate(store: Store) -> None:
             transaction.write(BOOKMARK, b"" if version else None)
         elif version not in pieces:
             logger.warning("migrating the store to format version %d", version)
+            transact(store, _renew_marks)
             pieces[version] = sorted(STEPS[version].pieces(store))
             continue
         elif (at := bisect_left(pieces[version], bookmark)) < len(pieces[version]):
@@ -58,11 +60,22 @@ def migrate(store: Store) -> None:
         transaction.commit()
 
 
-def _state(transaction: Transaction) -> tuple[int, bytes | None]:
+def _renew_marks(transaction: Transaction) -> None:
+    """Outside bucket 0, a worker's commit depends on its bucket's mark in place of the version."""
+    transaction.allow_division()
+    marks = [in_bucket(ATTACHED, bucket) for bucket in range(1, transaction.store.bucket_count)]
+    for key, mark in zip(marks, transaction.read(marks), strict=True):
+        if mark:
+            transaction.guard(key)
+            transaction.put(key, os.urandom(12))
+
+
+def _state(transaction: Transaction, *, guarded: bool = True) -> tuple[int, bytes | None]:
     """A new store has version 0. One that a later release has written is refused."""
     stored, bookmark = transaction.read([FORMAT, BOOKMARK])
-    transaction.guard(FORMAT)
-    transaction.guard(BOOKMARK)
+    if guarded:
+        transaction.guard(FORMAT)
+        transaction.guard(BOOKMARK)
     if (version := int(stored or 0)) > FORMAT_VERSION:
         raise PnrError(
             f"the store has format version {version}, newer than the version "

@@ -6,7 +6,8 @@ from typing import Literal
 import msgspec
 
 from pnr_service.ports import Backend, Change, Key, Message, Store
-from pnr_service.storage.keys import OUTBOX
+from pnr_service.storage.buckets import bucket_of
+from pnr_service.storage.keys import OUTBOX, in_bucket
 from pnr_service.storage.transaction import Transaction, scan
 
 KINDS = ("summaries", "rejected")
@@ -22,13 +23,12 @@ class UnsentMessage(msgspec.Struct, frozen=True, kw_only=True):
     value: bytes
     queued_at: float
 
-    @property
-    def key(self) -> Key:
-        return Key(OUTBOX, self.id.encode())
+    def key_in(self, store: Store) -> Key:
+        return in_bucket(Key(OUTBOX, self.id.encode()), bucket_of(store, self.topic))
 
 
 def enqueue(transaction: Transaction, unsent: UnsentMessage) -> None:
-    transaction.put(unsent.key, unsent)
+    transaction.put(unsent.key_in(transaction.store), unsent)
 
 
 def waiting(store: Store) -> list[UnsentMessage]:
@@ -52,5 +52,5 @@ def deliver(
         if some := [one for one in some if one.topic not in refused]:
             messages = [Message(stream, one.topic, one.value, one.mark) for one in some]
             backend.log.append(messages, in_turn=kind == "summaries")
-            backend.store.commit(Change(writes={unsent.key: None for unsent in some}))
+            backend.store.commit(Change(writes={one.key_in(backend.store): None for one in some}))
     return causes

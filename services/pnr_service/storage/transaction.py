@@ -97,6 +97,10 @@ class Transaction:
     def schedule(self, topic: str, due_at: float | None) -> None:
         self._change.timers[topic] = due_at
 
+    def allow_division(self) -> None:
+        """Let each bucket's part apply by itself. Deciding again must then do no harm."""
+        self._change.is_divisible = True
+
     @property
     def writes(self) -> dict[Key, bytes | None]:
         return self._change.writes
@@ -105,7 +109,8 @@ class Transaction:
         return not self.store.commit(Change(expected=self._change.expected))
 
     def commit(self) -> bool:
-        return self._change == Change() or self.store.commit(self._change)
+        is_empty = self._change == Change(is_divisible=self._change.is_divisible)
+        return is_empty or self.store.commit(self._change)
 
     def _fetch(self, keys: list[Key]) -> None:
         if missing := list(filterfalse(self._read.__contains__, dict.fromkeys(keys))):

@@ -1,155 +1,174 @@
-"""The store in Redis: a hash for each space, a sorted set of timers, and one commit script."""
+"""The store in Redis. Each bucket has a hash for each space, and a sorted set of timers."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
-
-import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from pnr_service.adapters.config import RedisConfig
-from pnr_service.errors import PnrError, UnavailableError
-from pnr_service.ports import Change, Key, fields_by_space
+from pnr_service.adapters.redis import script
+from pnr_service.adapters.redis.routing import Router
+from pnr_service.adapters.redis.script import Step
+from pnr_service.adapters.redis.servers import Command
+from pnr_service.errors import PnrError, StoreFullError, UnavailableError
+from pnr_service.ports import Change, Key, Placement, fields_by_space
 
-# Lua's unpack takes about 8,000 values at most.
-_ARGUMENTS_PER_COMMAND = 2000
-
-# ARGV: the number of checks; for each a key's index, a field, and "-" or "=" with its value; then
-# commands as a name, a key's index, a count and that many arguments.
-# A script cannot roll back, so every check comes first. A full Redis refuses only the first write
-# of a script, so running out of memory cannot leave half a commit either.
-_COMMIT = """
-local at = 2
-for _ = 1, tonumber(ARGV[1]) do
-    local held = redis.call('HGET', KEYS[tonumber(ARGV[at])], ARGV[at + 1])
-    if (held and '=' .. held or '-') ~= ARGV[at + 2] then return 0 end
-    at = at + 3
-end
-while at <= #ARGV do
-    local last = at + 2 + tonumber(ARGV[at + 2])
-    redis.call(ARGV[at], KEYS[tonumber(ARGV[at + 1])], unpack(ARGV, at + 3, last))
-    at = last + 1
-end
-return 1
-"""
-
-Argument = bytes | str | int | float
+# What a process that dies between buckets costs the others.
+_LOCK_SECONDS = 3.0
+_LOCK_PAUSE_SECONDS = 0.005
+# What a full Redis lets a commit add to entries that it has already, as new settings may.
+_SLACK_BYTES = 256
 
 
 class RedisStore:
-    def __init__(self, config: RedisConfig, prefix: str) -> None:
-        self._prefix = prefix
-        try:
-            parts = urlsplit(config.url)
-            self._address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else "socket"
-            tls = {"ssl_ca_certs": config.ca_file} if parts.scheme == "rediss" else {}
-            self._client: Any = redis.Redis.from_url(
-                config.url,
-                password=config.password,
-                socket_connect_timeout=5,
-                socket_timeout=30,
-                socket_keepalive=True,
-                # The caller reads and decides again. A blind retry would hide the outage.
-                retry=Retry(NoBackoff(), 0),
-                **tls,
-            )
-        except ValueError:
-            # The library's message may quote a part of the password.
-            raise PnrError("cannot read the Redis URL; write it as redis://host:6379/0") from None
-        self._commit = self._client.register_script(_COMMIT)
-        policy = self._info("memory").get("maxmemory_policy", "")
-        if policy.startswith("allkeys-"):
-            raise PnrError(
-                f"Redis at {self._address} has the eviction policy {policy}, which would drop "
-                "data silently; set maxmemory-policy to noeviction"
-            )
+    def __init__(
+        self, config: RedisConfig, prefix: str, placement: Callable[[int], Placement]
+    ) -> None:
+        self._router = Router(config)
+        self._prefixes = [f"{prefix}:{tag}" for tag in self._router.tags]
+        self.bucket_count = len(self._prefixes)
+        self._placement = placement(self.bucket_count)
+        for problem in self._evictions():
+            self.close()
+            raise PnrError(problem)
 
     def read(self, keys: Sequence[Key]) -> list[bytes | None]:
-        wanted = fields_by_space(keys)
-        with self._explained():
-            # Not MULTI, in which a full Redis refuses even reads.
-            pipeline = self._client.pipeline(transaction=False)
-            for space, fields in wanted.items():
-                pipeline.hmget(self._name(space), fields)
-            replies = {
-                space: iter(reply) for space, reply in zip(wanted, pipeline.execute(), strict=True)
+        buckets = self._placement.of_keys(keys)
+        grouped: dict[int, list[Key]] = defaultdict(list)
+        for bucket, key in zip(buckets, keys, strict=True):
+            grouped[bucket].append(key)
+        wanted = {bucket: fields_by_space(some) for bucket, some in grouped.items()}
+        replies = self._router.run(
+            {
+                bucket: [["HMGET", self._prefixes[bucket] + s, *f] for s, f in spaces.items()]
+                for bucket, spaces in wanted.items()
             }
-        return [next(replies[key.space]) for key in keys]
+        )
+        values = {
+            bucket: dict(zip(spaces, map(iter, replies[bucket]), strict=True))
+            for bucket, spaces in wanted.items()
+        }
+        return [next(values[bucket][key.space]) for bucket, key in zip(buckets, keys, strict=True)]
 
     def scan(self, space: str) -> dict[bytes, bytes]:
-        with self._explained():
-            return dict(self._client.hgetall(self._name(space)))
+        parts = self._ask_each(self._placement.of_space(space), "HGETALL", space)
+        return {field: value for part in parts for field, value in part.items()}
 
     def due(self, now: float) -> list[str]:
-        with self._explained():
-            names = self._client.zrangebyscore(self._name("timers"), "-inf", now)
-        return [name.decode() for name in names]
+        buckets = range(self.bucket_count)
+        parts = self._ask_each(buckets, "ZRANGEBYSCORE", script.TIMERS, "-inf", now, "WITHSCORES")
+        timers = (
+            pair for part in parts for pair in zip(map(float, part[1::2]), part[::2], strict=True)
+        )
+        return [name.decode() for _, name in sorted(timers)]
 
     def commit(self, change: Change) -> bool:
-        indices: dict[str, int] = {}
-        arguments: list[Argument] = [len(change.expected)]
-        for (space, field), value in change.expected.items():
-            index = indices.setdefault(space, len(indices) + 1)
-            arguments += [index, field, b"-" if value is None else b"=" + value]
-        for command, space, values in _commands(change):
-            index = indices.setdefault(space, len(indices) + 1)
-            for start in range(0, max(1, len(values)), _ARGUMENTS_PER_COMMAND):
-                some = values[start : start + _ARGUMENTS_PER_COMMAND]
-                arguments += [command, index, len(some), *some]
-        with self._explained():
-            return bool(self._commit([self._name(space) for space in indices], arguments))
+        parts = self._split(change)
+        only_checks = not (change.writes or change.timers or change.dropped_spaces)
+        if len(parts) <= 1 or change.is_divisible or only_checks or not change.expected:
+            return self._apply(parts)
+        return self._apply_under_locks(dict(sorted(parts.items())))
 
     def concerns(self) -> list[str]:
-        if self._info("persistence").get("aof_enabled"):
-            return []
-        return [f"Redis at {self._address} has AOF off (appendonly no): a restart may empty it"]
+        found = self._evictions()
+        for address, info in self._router.info("persistence").items():
+            if info is None:
+                found.append(
+                    f"Redis at {address} does not answer INFO, so see for yourself that it keeps "
+                    "its data (appendonly yes) and evicts none (maxmemory-policy noeviction)"
+                )
+            elif not info.get("aof_enabled"):
+                found.append(
+                    f"Redis at {address} has AOF off (appendonly no): a restart may empty it"
+                )
+        return found
 
     def close(self) -> None:
-        self._client.close()
+        self._router.close()
 
-    def _name(self, space: str) -> str:
-        return f"{self._prefix}:{space}"
+    def _evictions(self) -> list[str]:
+        # INFO rather than CONFIG, which more hosted services switch off.
+        return [
+            f"Redis at {address} has the eviction policy {policy}, which would drop data "
+            "silently; set maxmemory-policy to noeviction"
+            for address, info in self._router.info("memory").items()
+            if (policy := (info or {}).get("maxmemory_policy", "")).startswith("allkeys-")
+        ]
 
-    def _info(self, section: str) -> dict[str, Any]:
-        # INFO rather than CONFIG, which hosted services switch off.
-        with self._explained():
-            return dict(self._client.info(section))
+    def _ask_each(self, buckets: Iterable[int], name: str, space: str, *rest: Any) -> list[Any]:
+        commands = {bucket: [[name, self._prefixes[bucket] + space, *rest]] for bucket in buckets}
+        return [reply for [reply] in self._router.run(commands).values()]
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _split(self, change: Change) -> dict[int, Change]:
+        if self.bucket_count == 1:
+            return {0: change}
+        parts, placement = defaultdict[int, Change](Change), self._placement
+        for bucket, key in zip(placement.of_keys(change.expected), change.expected, strict=True):
+            parts[bucket].expected[key] = change.expected[key]
+        for bucket, key in zip(placement.of_keys(change.writes), change.writes, strict=True):
+            parts[bucket].writes[key] = change.writes[key]
+        for space in change.dropped_spaces:
+            for bucket in placement.of_space(space):
+                parts[bucket].dropped_spaces.add(space)
+        for topic, due_at in change.timers.items():
+            parts[placement.of_topic(topic)].timers[topic] = due_at
+        return parts
+
+    def _apply_under_locks(self, parts: Mapping[int, Change]) -> bool:
+        """Check and lock every bucket, and only then write. The order rules out a deadlock."""
+        token, locked = secrets.token_hex(8), []
         try:
-            yield
-        except redis.OutOfMemoryError as error:
-            raise UnavailableError(f"Redis at {self._address} is out of memory") from error
-        except redis.AuthenticationError as error:
-            problem = "the password is wrong or missing"
-            raise UnavailableError(
-                f"cannot log in to Redis at {self._address}: {problem}"
-            ) from error
-        except (redis.ResponseError, redis.BusyLoadingError) as error:
-            # After a failover, the name leads to the new primary, but an open connection does not.
-            self._client.connection_pool.disconnect(inuse_connections=False)
-            raise UnavailableError(f"Redis at {self._address} refused: {error}") from error
-        except (redis.RedisError, OSError) as error:
-            raise UnavailableError(f"cannot reach Redis at {self._address}: {error}") from error
+            for bucket, part in parts.items():
+                steps = script.locking(token, _LOCK_SECONDS)
+                if self._call({bucket: self._script(bucket, part, steps, token)}) != {bucket: True}:
+                    return False
+                locked.append(bucket)
+            for bucket, part in parts.items():
+                if not self._apply({bucket: part}, token, [script.UNLOCK]):
+                    return False
+                locked.remove(bucket)
+            return True
+        finally:
+            unlocks = {one: [self._script(one, Change(), [script.UNLOCK], token)] for one in locked}
+            with suppress(UnavailableError):
+                self._router.run(unlocks)
 
+    def _apply(
+        self, parts: Mapping[int, Change], token: str = "", last: Sequence[Step] = ()
+    ) -> bool:
+        def command(bucket: int, *first: Step) -> Command:
+            steps = [*first, *script.steps_of(parts[bucket]), *last]
+            return self._script(bucket, parts[bucket], steps, token)
 
-def _commands(change: Change) -> Iterator[tuple[str, str, list[Argument]]]:
-    """Drops come first, so that a full Redis can be given room. Then whatever takes memory."""
-    for space in change.dropped_spaces:
-        yield "UNLINK", space, []
-    grouped: dict[tuple[str, str], list[Argument]] = {}
-    for (space, field), value in change.writes.items():
-        if value is None:
-            grouped.setdefault(("HDEL", space), []).append(field)
-        else:
-            grouped.setdefault(("HSET", space), []).extend((field, value))
-    for topic, due_at in change.timers.items():
-        if due_at is None:
-            grouped.setdefault(("ZREM", "timers"), []).append(topic)
-        else:
-            grouped.setdefault(("ZADD", "timers"), []).extend((due_at, topic))
-    for command, space in sorted(grouped, key=lambda pair: pair[0] in ("HDEL", "ZREM")):
-        yield command, space, grouped[command, space]
+        outcomes = self._call({bucket: command(bucket) for bucket in parts})
+        for bucket, outcome in list(outcomes.items()):
+            if isinstance(outcome, StoreFullError):
+                if self._takes_room(bucket, parts[bucket]):
+                    raise outcome
+                outcomes |= self._call({bucket: command(bucket, script.EVEN_IF_FULL)})
+        return all(outcome is True for outcome in outcomes.values())
+
+    def _script(self, bucket: int, part: Change, steps: list[Step], token: str) -> Command:
+        return script.call(self._prefixes[bucket], part, steps, token)
+
+    def _call(self, scripts: Mapping[int, Command]) -> dict[int, bool | StoreFullError]:
+        """Whether each applied, after waiting for any lock."""
+        outcomes: dict[int, bool | StoreFullError] = {}
+        while waiting := {b: [command] for b, command in scripts.items() if b not in outcomes}:
+            for bucket, [reply] in self._router.run(waiting).items():
+                if reply != script.LOCKED:
+                    is_full = isinstance(reply, StoreFullError)
+                    outcomes[bucket] = reply if is_full else reply == script.APPLIED
+            if len(outcomes) < len(scripts):
+                time.sleep(_LOCK_PAUSE_SECONDS)
+        return outcomes
+
+    def _takes_room(self, bucket: int, part: Change) -> bool:
+        prefix, writes = self._prefixes[bucket], part.writes
+        sizes: list[Command] = [["HSTRLEN", prefix + space, field] for space, field in writes]
+        before = self._router.run({bucket: sizes})[bucket]
+        after = [len(value or b"") for value in writes.values()]
+        adds_entries = any(new and not old for old, new in zip(before, after, strict=True))
+        return bool(sum(after) - sum(before) > (0 if adds_entries else _SLACK_BYTES))

@@ -10,6 +10,8 @@ _FIELDS_PER_QUERY = 500
 
 
 class SqliteStore:
+    bucket_count = 1
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
