@@ -43,7 +43,8 @@ def migrate(store: Store) -> None:
             transaction.write(BOOKMARK, b"" if version else None)
         elif version not in pieces:
             logger.warning("migrating the store to format version %d", version)
-            transact(store, _renew_marks)
+            if store.bucket_count > 1:
+                transact(store, _renew_marks)
             pieces[version] = sorted(STEPS[version].pieces(store))
             continue
         elif (at := bisect_left(pieces[version], bookmark)) < len(pieces[version]):

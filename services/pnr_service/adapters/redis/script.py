@@ -1,11 +1,11 @@
 """The one script that commits to a bucket, and a change spelt as its arguments."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pnr_service.adapters.redis.servers import Argument, Command
-from pnr_service.ports import Change
+from pnr_service.ports import Change, Key
 
 TIMERS = "timers"
 LOCK = "lock"
@@ -37,6 +37,9 @@ return 1
 _DIGEST = hashlib.sha1(SCRIPT.encode(), usedforsecurity=False).hexdigest()
 
 
+Expected = Mapping[Key, bytes | None]
+
+
 class Step(NamedTuple):
     command: str
     space: str
@@ -53,11 +56,11 @@ def locking(token: str, seconds: float) -> list[Step]:
     return [EVEN_IF_FULL, Step("HSET", LOCK, ["holder", token]), expiry]
 
 
-def call(key_prefix: str, change: Change, steps: Iterable[Step], token: str = "") -> Command:
-    """Take the steps if what `change` expects holds, and no one but `token` has the lock."""
+def call(key_prefix: str, expected: Expected, steps: Iterable[Step], token: str) -> Command:
+    """Take the steps if what is expected holds, and no one but `token` has the lock."""
     indices = {LOCK: 1}
-    arguments: list[Argument] = [token, len(change.expected)]
-    for (space, field), value in change.expected.items():
+    arguments: list[Argument] = [token, len(expected)]
+    for (space, field), value in expected.items():
         index = indices.setdefault(space, len(indices) + 1)
         arguments += [index, field, b"-" if value is None else b"=" + value]
     for command, space, values in steps:

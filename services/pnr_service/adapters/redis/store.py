@@ -122,7 +122,9 @@ class RedisStore:
         try:
             for bucket, part in parts.items():
                 steps = script.locking(token, _LOCK_SECONDS)
-                if self._call({bucket: self._script(bucket, part, steps, token)}) != {bucket: True}:
+                if self._call({bucket: self._script(bucket, part.expected, steps, token)}) != {
+                    bucket: True
+                }:
                     return False
                 locked.append(bucket)
             for bucket, part in parts.items():
@@ -131,7 +133,7 @@ class RedisStore:
                 locked.remove(bucket)
             return True
         finally:
-            unlocks = {one: [self._script(one, Change(), [script.UNLOCK], token)] for one in locked}
+            unlocks = {one: [self._script(one, {}, [script.UNLOCK], token)] for one in locked}
             with suppress(UnavailableError):
                 self._router.run(unlocks)
 
@@ -140,7 +142,7 @@ class RedisStore:
     ) -> bool:
         def command(bucket: int, *first: Step) -> Command:
             steps = [*first, *script.steps_of(parts[bucket]), *last]
-            return self._script(bucket, parts[bucket], steps, token)
+            return self._script(bucket, parts[bucket].expected, steps, token)
 
         outcomes = self._call({bucket: command(bucket) for bucket in parts})
         for bucket, outcome in list(outcomes.items()):
@@ -150,8 +152,10 @@ class RedisStore:
                 outcomes |= self._call({bucket: command(bucket, script.EVEN_IF_FULL)})
         return all(outcome is True for outcome in outcomes.values())
 
-    def _script(self, bucket: int, part: Change, steps: list[Step], token: str) -> Command:
-        return script.call(self._prefixes[bucket], part, steps, token)
+    def _script(
+        self, bucket: int, expected: script.Expected, steps: list[Step], token: str
+    ) -> Command:
+        return script.call(self._prefixes[bucket], expected, steps, token)
 
     def _call(self, scripts: Mapping[int, Command]) -> dict[int, bool | StoreFullError]:
         """Whether each applied, after waiting for any lock."""
