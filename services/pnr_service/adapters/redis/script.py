@@ -73,7 +73,9 @@ def call(key_prefix: str, expected: Expected, steps: Iterable[Step], token: str)
 
 
 def steps_of(change: Change) -> Iterator[Step]:
-    """Drops come first, so that a full Redis can be given room. Then whatever takes memory."""
+    """Whatever takes memory comes first, for a full Redis to refuse."""
+    if change.dropped_spaces:
+        yield from (Step("HSET", LOCK, ["room", ""]), Step("HDEL", LOCK, ["room"]))
     for space in change.dropped_spaces:
         yield Step("UNLINK", space, [])
     grouped: dict[tuple[str, str], list[Argument]] = {}

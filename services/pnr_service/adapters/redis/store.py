@@ -172,7 +172,10 @@ class RedisStore:
     def _takes_room(self, bucket: int, part: Change) -> bool:
         prefix, writes = self._prefixes[bucket], part.writes
         sizes: list[Command] = [["HSTRLEN", prefix + space, field] for space, field in writes]
+        sizes += [["EXISTS", prefix + space] for space in part.dropped_spaces]
         before = self._router.run({bucket: sizes})[bucket]
+        if any(before[len(writes) :]):
+            return False
         after = [len(value or b"") for value in writes.values()]
-        adds_entries = any(new and not old for old, new in zip(before, after, strict=True))
+        adds_entries = any(new and not old for old, new in zip(before, after, strict=False))
         return bool(sum(after) - sum(before) > (0 if adds_entries else _SLACK_BYTES))
