@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import ageing, engine, latency, peers, processes, workers
+from benchmarks.speed import ageing, engine, latency, peers, processes, sizes, workers
 from benchmarks.speed.bench import Bench
 
 ROWS = {
@@ -29,6 +29,8 @@ ROWS = {
     "latency": latency.closing_latency,
     "age": ageing.close_time,
     "retention": ageing.stored_size,
+    "archive": sizes.with_an_archive,
+    "revisions": sizes.revisions,
 }
 
 

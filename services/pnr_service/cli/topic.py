@@ -22,8 +22,8 @@ from pnr_service.errors import BadInputError
 from pnr_service.model.dates import format_instant
 from pnr_service.model.documents import check_topic_name
 from pnr_service.model.settings import Settings, spelt_duration
-from pnr_service.ports import Backend, StreamFilter
-from pnr_service.storage import headers, positions
+from pnr_service.ports import Backend
+from pnr_service.storage import headers
 from pnr_service.storage.transaction import MissingValueError, Transaction, transact
 from pnr_service.storage.webhooks import WEBHOOKS
 
@@ -132,13 +132,11 @@ def list_topics(backend: Backend, output_format: Format) -> None:
 def delete(backend: Backend, name: str) -> None:
     """Remove a topic with its documents, summaries, feeds and webhook.
 
-    Only its last batch number is kept. Summaries that were sent stay in Kafka.
+    Only its last batch number is kept. Documents that still wait in the log are dropped.
+    Summaries that were sent stay in Kafka.
     """
     headers.delete_topic(backend, name)
     note(f"Deleted {name}.")
-    spans = backend.log.spans(StreamFilter(backend.log.streams.documents))
-    if waiting := sum(positions.lag(backend.store, spans).values()):
-        warn(f"the log holds {counted(waiting, 'unread document')}; one for {name} will restart it")
 
 
 @topic.command()

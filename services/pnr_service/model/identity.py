@@ -1,7 +1,6 @@
 """Telling redeliveries, revisions and copies from new documents."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import msgspec
 import xxhash
@@ -10,6 +9,8 @@ _MARK_BYTES = 8
 # A version this much older than one in hand was withdrawn by its publisher. A smaller gap may be
 # only a date without its time or its zone.
 SUPERSEDED_SECONDS = 86_400
+# Later versions of an id keep only what they added, or a live blog would be stored many times over.
+WHOLE_VERSIONS = 10
 
 
 class Version(msgspec.Struct, frozen=True, array_like=True):
@@ -26,30 +27,21 @@ class Version(msgspec.Struct, frozen=True, array_like=True):
     published: float | None = None
 
 
-class Novelty(NamedTuple):
-    indices: list[int]
-    marks: bytes
+def latest_date(dates: Iterable[float | None]) -> float | None:
+    return max((date for date in dates if date is not None), default=None)
 
 
-def is_redelivery(versions: Sequence[Version], content: bytes) -> bool:
-    return any(version.content == content for version in versions)
-
-
-def seconds_behind(versions: Sequence[Version], published: float | None) -> float:
+def seconds_behind(latest: float | None, published: float | None) -> float:
     """How much earlier than the latest version a further one is dated."""
-    dates = [version.published for version in versions if version.published is not None]
-    return max(0.0, max(dates) - published) if dates and published is not None else 0.0
+    return 0.0 if latest is None or published is None else max(0.0, latest - published)
 
 
-def unseen_sentences(versions: Sequence[Version], sentences: Sequence[str]) -> Novelty:
-    """The sentences that no earlier version of the id had."""
-    had = {
-        marks[start : start + _MARK_BYTES]
-        for marks in (version.marks or b"" for version in versions)
-        for start in range(0, len(marks), _MARK_BYTES)
-    }
+def marks_of(sentences: Sequence[str]) -> list[bytes]:
     # Blind to white space, of which a sentence holds only plain spaces.
     squeezed = "\n".join(sentences).encode().replace(b" ", b"").splitlines()
-    marks = list(map(xxhash.xxh3_64_digest, squeezed))
-    indices = [index for index, mark in enumerate(marks) if mark not in had]
-    return Novelty(indices, b"".join([marks[index] for index in indices]))
+    return list(map(xxhash.xxh3_64_digest, squeezed))
+
+
+def marks_in(version: Version) -> list[bytes]:
+    marks = version.marks or b""
+    return [marks[start : start + _MARK_BYTES] for start in range(0, len(marks), _MARK_BYTES)]

@@ -13,6 +13,7 @@ from pnr_service.model.documents import decode_document
 from pnr_service.model.messages import Rejection, reject
 from pnr_service.ports import Fetch, Partition, Record
 from pnr_service.runtime.observer import Work
+from pnr_service.storage.backlog import is_disowned
 from pnr_service.storage.buckets import bucket_of
 from pnr_service.storage.headers import find_topic, header_keys, load_topic, save_topic
 from pnr_service.storage.positions import move_position, read_position, require_attached
@@ -78,6 +79,9 @@ def decide(
             continue
         name = arrival.document.topic
         before = changed.get(name) or load_topic(transaction, name)
+        if is_disowned(transaction, name, one.partition, one.record):
+            work.outcomes.append("ignored")
+            continue
         if (topic := _admit_or_hold(transaction, before, one, work, encoder_of)) is not before:
             changed[name] = topic
     for topic in changed.values():

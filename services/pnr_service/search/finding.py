@@ -149,8 +149,7 @@ def _article_hit(store: Store, matcher: Matcher, candidate: Candidate) -> Articl
         return None
     (document, body), passages = found
     citation = document.citation
-    versions = searchable.read_versions(store, topic, citation.id)
-    versions = [version for version in versions if version.document >= number]
+    versions = searchable.versions_from(store, topic, citation.id, number)
     # Of several versions in a row that match, the last stands for all.
     if not versions or (versions[1:] and matching(versions[1].document)):
         return None

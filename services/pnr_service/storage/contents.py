@@ -1,6 +1,6 @@
 """A topic's stored documents, vectors and memory, in the form that the engine ranks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,11 +11,13 @@ from pnr_engine import Article, Memory
 from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse
 from pnr_service.model.composing import Citation
 from pnr_service.model.documents import outlet
+from pnr_service.model.identity import Version
 from pnr_service.ports import Key, keys_in
 from pnr_service.storage.archived import LOST
 from pnr_service.storage.keys import TopicKeys
-from pnr_service.storage.records import Body, Derived, StoredDocument, decompress
+from pnr_service.storage.records import Body, Derived, StoredDocument, compress, decompress
 from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.versions import Versions
 
 
 class Collection(NamedTuple):
@@ -76,6 +78,33 @@ class TopicContents:
             for analysis, names, document in zip(analyses, outlets.values(), originals, strict=True)
         ]
         return Collection(articles, [document.citation for document in originals])
+
+    def versions(self, document_id: str) -> Versions:
+        return Versions(self.transaction, self.keys, document_id)
+
+    def texts(
+        self, versions: Sequence[Version]
+    ) -> Iterator[tuple[Version, StoredDocument, Body | None]]:
+        """A copy has its original's text, which it may outlive."""
+        numbers = [version.document for version in versions]
+        documents = self.transaction.load(map(self.keys.document, numbers), StoredDocument)
+        stored = self.transaction.read(
+            self.keys.body(number if document.original is None else document.original)
+            for number, document in zip(numbers, documents, strict=True)
+        )
+        bodies = (decompress(data, Body) if data else None for data in stored)
+        return zip(versions, documents, bodies, strict=True)
+
+    def save_body(self, number: int, document_id: str, body: Body, *, is_whole: bool) -> None:
+        """Of an id's excerpts, the latest is kept whole as well."""
+        if not is_whole:
+            self.transaction.write(self.keys.of_id(document_id).whole_text, compress(body))
+            body = Body(body.title, "\n\n".join(body.added or ()), body.added, is_excerpt=True)
+        self.transaction.write(self.keys.body(number), compress(body))
+
+    def whole_text(self, document_id: str) -> Body | None:
+        [data] = self.transaction.read([self.keys.of_id(document_id).whole_text])
+        return decompress(data, Body) if data else None
 
     def save_vectors(self, number: int, analysis: Analysis) -> None:
         self.transaction.put(self.keys.vectors(number), Derived(self.analyser, analysis.pack()))

@@ -12,6 +12,7 @@ from pnr_service.model import rules
 from pnr_service.model.documents import check_topic_name
 from pnr_service.ports import Backend, Key, Store
 from pnr_service.storage.archiving import remove_expired
+from pnr_service.storage.backlog import unread_now
 from pnr_service.storage.feeds import unsubscribe_topic
 from pnr_service.storage.keys import DELETED, TOPICS, TopicKeys
 from pnr_service.storage.records import Topic
@@ -29,7 +30,9 @@ def find_topic(transaction: Transaction, name: str) -> Topic | None:
 
 def header_keys(names: Iterable[str]) -> list[Key]:
     """To read many topics ahead, in one round trip."""
-    return [key for keys in map(TopicKeys, names) for key in (keys.header, keys.deleted)]
+    return [
+        key for keys in map(TopicKeys, names) for key in (keys.header, keys.deleted, keys.backlog)
+    ]
 
 
 def require_topic(transaction: Transaction, name: str) -> Topic:
@@ -90,7 +93,8 @@ def change_settings(transaction: Transaction, name: str, changes: Mapping[str, o
 
 
 def delete_topic(backend: Backend, name: str) -> None:
-    """Remove all of a topic but its last batch number."""
+    """Remove all of a topic but its last batch number, and disown what waits in the log."""
+    backlog = unread_now(backend, require_topic(Transaction(backend.store), name))
 
     def decide(transaction: Transaction) -> Topic:
         topic = require_topic(transaction, name)
@@ -101,6 +105,8 @@ def delete_topic(backend: Backend, name: str) -> None:
         clear_rejections(backend, transaction, [topic.name], time.time())
         transaction.schedule(topic.name, None)
         transaction.put(keys.deleted, topic.last_batch)
+        if backlog:
+            transaction.put(keys.backlog, backlog)
         unsubscribe_topic(transaction, topic.name)
         WEBHOOKS.remove(transaction, topic.name)
         return topic

@@ -1,8 +1,10 @@
 """Where everything is kept in the store."""
 
+from collections.abc import Iterable
+
 import xxhash
 
-from pnr_service.ports import Key, Partition
+from pnr_service.ports import Key, Partition, keys_in
 
 FORMAT = Key("meta", b"format")
 # Present while the step to that format is unfinished: where it goes on.
@@ -54,6 +56,28 @@ def is_archivable(key: Key) -> bool:
     return key.field.startswith((b"x:", b"e:")) and "topic:" in key.space
 
 
+class IdKeys:
+    """The keys of one document id's versions."""
+
+    def __init__(self, space: str, document_id: str) -> None:
+        self._space, self._digest = space, xxhash.xxh3_128_digest(document_id.encode())
+        self.recent = Key(space, b"i:" + self._digest)
+
+    @property
+    def pages(self) -> Key:
+        return Key(self._space, b"ip:" + self._digest)
+
+    @property
+    def whole_text(self) -> Key:
+        return Key(self._space, b"iw:" + self._digest)
+
+    def page(self, number: int) -> Key:
+        return Key(self._space, b"ip:%b%d" % (self._digest, number))
+
+    def seen(self, marks: Iterable[bytes]) -> list[Key]:
+        return keys_in(self._space, map((b"is:" + self._digest).__add__, marks))
+
+
 class TopicKeys:
     """The keys of one topic. Its name is only ever a field, so it may hold any character."""
 
@@ -70,9 +94,13 @@ class TopicKeys:
         self.live_stories = Key(self.space, b"live")
         self.story_marks = Key(self.space, b"marks")
         self.archived_before = Key(self.space, b"archived")
+        self.backlog = Key(self.space, b"backlog")
 
     def versions(self, document_id: str) -> Key:
-        return Key(self.space, b"i:" + xxhash.xxh3_128_digest(document_id.encode()))
+        return self.of_id(document_id).recent
+
+    def of_id(self, document_id: str) -> IdKeys:
+        return IdKeys(self.space, document_id)
 
     def content(self, content_hash: bytes) -> Key:
         return Key(self.space, b"c:" + content_hash)

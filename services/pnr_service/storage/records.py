@@ -112,6 +112,8 @@ class Body(msgspec.Struct, frozen=True, array_like=True):
     added: list[str] | None = None
     # In the archive, those of its `Version`.
     marks: bytes | None = None
+    # Whether `text` is only what the revision added.
+    is_excerpt: bool = False
 
 
 class Derived(NamedTuple):

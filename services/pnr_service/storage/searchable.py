@@ -11,7 +11,8 @@ from pnr_service.ports import Store
 from pnr_service.ports.index import Kind
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
-from pnr_service.storage.transaction import Transaction, unpack
+from pnr_service.storage.transaction import Transaction, consult, unpack
+from pnr_service.storage.versions import Versions
 
 
 class StoredUpdate(NamedTuple):
@@ -73,5 +74,13 @@ def read_articles(
     }
 
 
-def read_versions(store: Store, name: str, document_id: str) -> list[Version]:
-    return Transaction(store).get(TopicKeys(name).versions(document_id), list[Version]) or []
+def versions_from(store: Store, name: str, document_id: str, number: int) -> list[Version]:
+    """A document's own version of its id, and the next."""
+
+    def look(transaction: Transaction) -> list[Version]:
+        keys = TopicKeys(name)
+        transaction.read([keys.header, keys.versions(document_id)])
+        transaction.guard(keys.header)
+        return Versions(transaction, keys, document_id).from_document(number)
+
+    return consult(store, look)

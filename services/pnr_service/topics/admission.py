@@ -13,20 +13,20 @@ from pnr_service.model.documents import Document, content_hash
 from pnr_service.model.filters import is_wanted
 from pnr_service.model.identity import (
     SUPERSEDED_SECONDS,
+    WHOLE_VERSIONS,
     Version,
-    is_redelivery,
+    marks_of,
     seconds_behind,
-    unseen_sentences,
 )
 from pnr_service.ports import Key, Partition
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.keys import TopicKeys
-from pnr_service.storage.records import Body, StoredDocument, Topic, compress
+from pnr_service.storage.records import Body, StoredDocument, Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics.closing import Closed, close_batch
 from pnr_service.topics.encoders import EncoderOf
 from pnr_service.topics.filtering import count_filtered
-from pnr_service.topics.versions import brought_up_to_date
+from pnr_service.topics.versions import bring_up_to_date
 
 Outcome = Literal["new", "copy", "revision", "ignored", "filtered"]
 
@@ -71,23 +71,24 @@ def admit(
 ) -> Admitted:
     """Raises `BadDocumentError` or `ModelUnavailableError` before anything of it is written."""
     document, settings = arrival.document, topic.settings
-    versions = transaction.get(arrival.versions_key, list[Version]) or []
-    if is_redelivery(versions, arrival.content):
+    contents = TopicContents(transaction, topic.name, settings.language)
+    versions = contents.versions(document.id)
+    if versions.has_content(arrival.content):
         return Admitted(topic, "ignored", [])
     if not is_wanted(document, settings):
         counted = count_filtered(transaction, topic, arrival.versions_key.field + arrival.content)
         return Admitted(counted, "ignored" if counted is topic else "filtered", [])
     placement = rules.place(topic.progress, settings, document.published, arrival.time)
     analysis = arrival.analysis(settings.language)
-    contents = TopicContents(transaction, topic.name, settings.language)
-    if (updated := brought_up_to_date(contents, versions)) != versions:
-        transaction.put(arrival.versions_key, versions := updated)
-    unseen = unseen_sentences(versions, analysis.sentences)
-    behind = seconds_behind(versions, document.published)
-    if versions and (not unseen.indices or behind >= SUPERSEDED_SECONDS):
+    bring_up_to_date(contents, versions)
+    is_revision, marks = bool(versions), marks_of(analysis.sentences)
+    had = versions.known(marks)
+    unseen = [index for index, mark in enumerate(marks) if mark not in had]
+    behind = seconds_behind(versions.latest_date, document.published)
+    if is_revision and (not unseen or behind >= SUPERSEDED_SECONDS):
         return Admitted(topic, "ignored", [])
-    if versions:
-        analysis = analysis.select(unseen.indices)
+    if is_revision:
+        analysis = analysis.select(unseen)
 
     may_close = rules.may_close(topic.progress, settings, placement, len(analysis.sentences))
     encoder = encoder_of(settings) if may_close else None
@@ -97,9 +98,9 @@ def admit(
         topic = closes[-1].topic
 
     # Read only now, since that close may have expired them.
-    earlier = transaction.get(arrival.versions_key, list[Version]) or []
+    earlier = contents.versions(document.id) if closes else versions
     first_with_content = transaction.get(arrival.content_key, int)
-    original = None if versions else first_with_content
+    original = None if is_revision else first_with_content
     progress = rules.admit(
         topic.progress,
         settings,
@@ -113,20 +114,21 @@ def admit(
         number,
         topic.last_batch + 1,
         arrival.content,
-        unseen.marks,
+        b"".join([marks[index] for index in unseen]),
         contents.analyser,
         arrival.credible_date,
     )
-    transaction.put(arrival.versions_key, [*earlier, version])
+    is_whole = len(earlier.recent) < WHOLE_VERSIONS
+    earlier.extend([version])
     if first_with_content is None:
         transaction.put(arrival.content_key, number)
     # A revised article often keeps its first date.
-    reported = progress.time if versions and not behind else placement.time
+    reported = progress.time if is_revision and not behind else placement.time
     stored = StoredDocument(_citation(arrival), arrival.content, original, reported, arrival.time)
     transaction.put(contents.keys.document(number), stored)
     if original is None:
-        body = Body(document.title, document.text, analysis.sentences if versions else None)
-        transaction.write(contents.keys.body(number), compress(body))
+        body = Body(document.title, document.text, analysis.sentences if is_revision else None)
+        contents.save_body(number, document.id, body, is_whole=is_whole)
         contents.save_vectors(number, analysis)
 
     matched = topic.matched + bool(settings.filter)
@@ -134,7 +136,7 @@ def admit(
     if progress.open and rules.is_full(progress.open, settings):
         closes.append(close_batch(transaction, topic, "count", encoder))
         topic = closes[-1].topic
-    outcome: Outcome = "revision" if versions else "new" if original is None else "copy"
+    outcome: Outcome = "revision" if is_revision else "new" if original is None else "copy"
     return Admitted(topic, outcome, closes)
 
 

@@ -10,13 +10,13 @@ import msgspec
 
 from pnr_service.errors import NotFoundError
 from pnr_service.model.composing import Citation, ExplainedCandidate, ExplainedStory
-from pnr_service.model.identity import Version
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Store
 from pnr_service.storage.archived import LOST
+from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.headers import list_topics, require_topic
 from pnr_service.storage.keys import TopicKeys
-from pnr_service.storage.records import Batch, Body, StoredDocument, Topic, decompress
+from pnr_service.storage.records import Batch, Topic, decompress
 from pnr_service.storage.stories import TopicStories
 from pnr_service.storage.transaction import Transaction, consult, unpack
 
@@ -179,15 +179,17 @@ def source_document(
     """A document's latest version up to `batch`, by preference one that is `holding` a sentence."""
 
     def retained(transaction: Transaction) -> Iterator[SourceDocument]:
-        keys = TopicKeys(require_topic(transaction, name).name)
-        versions = transaction.get(keys.versions(document_id), list[Version]) or []
-        for version in reversed([one for one in versions if batch is None or one.batch <= batch]):
-            [document] = transaction.load([keys.document(version.document)], StoredDocument)
-            holder = version.document if document.original is None else document.original
-            # A copy outlives its original's text.
-            if data := transaction.read([keys.body(holder)])[0]:
-                body = decompress(data, Body)
-                yield SourceDocument(document.citation, version.batch, body.title, body.text)
+        topic = require_topic(transaction, name)
+        contents = TopicContents(transaction, topic.name, topic.settings.language)
+        versions = contents.versions(document_id).all()
+        wanted, step = [one for one in versions[::-1] if batch is None or one.batch <= batch], 1
+        while wanted:
+            some, wanted, step = wanted[:step], wanted[step:], min(2 * step, 100)
+            for version, document, body in contents.texts(some):
+                if body and body.is_excerpt and version is versions[-1]:
+                    body = contents.whole_text(document_id) or body
+                if body:
+                    yield SourceDocument(document.citation, version.batch, body.title, body.text)
 
     def holds(one: SourceDocument) -> bool:
         return holding in " ".join(f"{one.title} {one.text}".split())

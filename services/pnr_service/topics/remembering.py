@@ -1,10 +1,10 @@
 """Keeping a topic's memory in step with its published summaries."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from pnr_service.model.dates import parse_instant
 from pnr_service.model.documents import outlet
-from pnr_service.model.identity import Version
 from pnr_service.model.messages import Summary, SummarySentence
 from pnr_service.storage.contents import TopicContents
 from pnr_service.storage.records import StoredDocument, Topic
@@ -25,24 +25,32 @@ def refresh_memory(contents: TopicContents, topic: Topic) -> None:
     transaction.drop(keys.memory_space)
     transaction.delete(keys.term_counts)
     summaries = read_summaries(transaction, topic.name, topic.retained_batches)
-    told = [(summary, sentence) for summary in summaries for sentence in summary.sentences]
-    transaction.read(keys.versions(sentence.document) for _, sentence in told)
-    transaction.read(keys.document(n) for pair in told for n in _versions(contents, *pair))
+    told = [(one.batch, sentence) for one in summaries for sentence in one.sentences]
+    numbers = _versions(contents, {sentence.document for _, sentence in told})
+    transaction.read(keys.document(n) for batch, one in told for n in numbers[one.document, batch])
     for summary in summaries:
-        times = [_report_time(contents, summary, sentence) for sentence in summary.sentences]
+        times = [
+            _report_time(contents, summary, sentence, numbers[sentence.document, summary.batch])
+            for sentence in summary.sentences
+        ]
         remember(contents, summary, times)
 
 
-def _versions(contents: TopicContents, summary: Summary, sentence: SummarySentence) -> list[int]:
-    """The numbers of the documents that the sentence may have come from, latest first."""
-    key = contents.keys.versions(sentence.document)
-    versions = contents.transaction.get(key, list[Version]) or []
-    return [version.document for version in reversed(versions) if version.batch == summary.batch]
+def _versions(contents: TopicContents, ids: set[str]) -> dict[tuple[str, int], list[int]]:
+    """By id and batch, the numbers of the documents, latest first."""
+    contents.transaction.read(map(contents.keys.versions, ids))
+    numbers = defaultdict(list)
+    for document_id in ids:
+        for version in reversed(contents.versions(document_id).all()):
+            numbers[document_id, version.batch].append(version.document)
+    return numbers
 
 
-def _report_time(contents: TopicContents, summary: Summary, sentence: SummarySentence) -> float:
+def _report_time(
+    contents: TopicContents, summary: Summary, sentence: SummarySentence, numbers: list[int]
+) -> float:
     """The date that a sentence cites is no guide if it lay in the future, or was a revision's."""
-    for number in _versions(contents, summary, sentence):
+    for number in numbers:
         document = contents.transaction.get(contents.keys.document(number), StoredDocument)
         if document and document.citation.published == sentence.published:
             return document.time

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pnr_service.model.identity import Version
 from pnr_service.model.settings import Settings
 from pnr_service.model.wording import count
 from pnr_service.storage.contents import TopicContents
@@ -90,15 +89,11 @@ def _split(
 def _remove_documents(contents: TopicContents, numbers: list[int]) -> None:
     keys, transaction = contents.keys, contents.transaction
     documents = transaction.load(map(keys.document, numbers), StoredDocument)
-    id_keys = list(dict.fromkeys(keys.versions(document.citation.id) for document in documents))
+    ids = dict.fromkeys(document.citation.id for document in documents)
     content_keys = [keys.content(document.content) for document in documents]
-    transaction.read(id_keys + content_keys)
-    for key in id_keys:
-        versions = transaction.get(key, list[Version]) or []
-        if kept := [version for version in versions if version.document > numbers[-1]]:
-            transaction.put(key, kept)
-        else:
-            transaction.delete(key)
+    transaction.read([*map(keys.versions, ids), *content_keys])
+    for document_id in ids:
+        contents.versions(document_id).expire(numbers[-1])
     for number, content_key in zip(numbers, content_keys, strict=True):
         if transaction.get(content_key, int) == number:
             transaction.delete(content_key)

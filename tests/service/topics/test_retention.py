@@ -1,11 +1,17 @@
 """What is kept over months, and what goes."""
 
+import time
+from functools import partial
+
+import pytest
+
+from pnr_service.errors import UnavailableError
 from pnr_service.ports import StreamFilter
 from pnr_service.runtime import worker
 from pnr_service.storage.headers import configure, delete_topic, list_topics
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.topics import history
-from tests.service.story import BERTHS, FERRIES, FIRE, article, causes, summaries, work
+from tests.service.story import BERTHS, FERRIES, FIRE, article, causes, send, summaries, work
 
 KEYS = TopicKeys("harbour")
 
@@ -76,3 +82,37 @@ def test_delete_removes_all_of_a_topic_but_its_numbering(installation, backend):
     [again] = history.summary_page(store, "harbour").summaries
     assert (again.batch, again.text) == (2, FIRE)
     assert list_topics(store)[0].settings.words == 100
+
+
+def test_what_waits_in_the_log_goes_with_its_topic(backend):
+    work(backend, article(FIRE))
+    send(backend, article(FERRIES, 2), article(FERRIES, topic="other"))
+    delete_topic(backend, "harbour")
+    work(backend)
+    assert [topic.name for topic in list_topics(backend.store)] == ["other"]
+
+
+@pytest.mark.parametrize("is_log_away", [False, True])
+def test_a_topic_that_is_set_up_again_takes_only_what_came_since(scratch, monkeypatch, is_log_away):
+    def refuse(streams):
+        raise UnavailableError("the log is away")
+
+    configure(scratch.store, "harbour", {})
+    send(scratch, article(FERRIES))
+    with monkeypatch.context() as patch:
+        if is_log_away:
+            patch.setattr(scratch.log, "spans", refuse)
+        delete_topic(scratch, "harbour")
+    configure(scratch.store, "harbour", {"words": 50})
+    work(scratch, article(BERTHS), flush=True)
+    assert [summary.text for summary in summaries(scratch)] == [BERTHS]
+
+
+def test_offsets_that_a_new_stream_gives_out_again_are_not_dropped(scratch, monkeypatch):
+    configure(scratch.store, "harbour", {})
+    send(scratch, article(FERRIES))
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time", partial(float, time.time() - 3600))
+        delete_topic(scratch, "harbour")
+    work(scratch, flush=True)
+    assert [summary.text for summary in summaries(scratch)] == [FERRIES]

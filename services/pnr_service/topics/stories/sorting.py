@@ -8,12 +8,12 @@ from itertools import count
 from pnr_engine import Encoder
 from pnr_engine.stories.grouping import Grouping, group_batch
 from pnr_engine.stories.signatures import unsigned
-from pnr_service.model.identity import Version
 from pnr_service.model.rules import Progress, Tally
 from pnr_service.model.stories import Mark, StoryRecord, merge, merged_mark, story_id
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import StoredDocument, Topic
 from pnr_service.storage.stories import TopicStories
+from pnr_service.storage.versions import Versions
 from pnr_service.topics.stories.live import Live
 
 
@@ -89,14 +89,16 @@ def _versions(
 ) -> list[tuple[int, int]]:
     """Each revision with its first version. What it adds may name nothing of their story."""
     transaction = stories.transaction
-    keys = [stories.keys.versions(one.citation.id) for one in originals.values()]
-    transaction.read(keys)
+    ids = dict.fromkeys(one.citation.id for one in originals.values())
+    transaction.read(map(stories.keys.versions, ids))
+    histories = {name: Versions(transaction, stories.keys, name) for name in ids}
+    begun = {name: versions.first().document for name, versions in histories.items() if versions}
     rows = {number: len(live.ids) + index for index, number in enumerate(originals)}
-    firsts = {}
-    for number, key in zip(originals, keys, strict=True):
-        versions = transaction.get(key, list[Version])
-        if versions and versions[0].document != number:
-            firsts[rows[number]] = versions[0].document
+    firsts = {
+        rows[number]: first
+        for number, one in originals.items()
+        if (first := begun.get(one.citation.id, number)) != number
+    }
     live_rows = {name: row for row, name in enumerate(live.ids)}
     for number, record in stories.of_documents(list(firsts.values())).items():
         if record.id in live_rows:
