@@ -44,7 +44,7 @@ lock: | $(BIN)/pip
 		--no-header --no-annotate --quiet --output-file requirements.lock $(LOCK_ARGS)
 
 check-deploy:
-	PNR_TOKEN=unused $(COMPOSE) --profile monitoring config --quiet
+	PNR_TOKEN=unused $(COMPOSE) --profile monitoring --profile archive config --quiet
 	promtool check config deploy/prometheus.yml
 	promtool test rules tests/deploy/alerts.test.yml
 

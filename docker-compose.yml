@@ -8,6 +8,7 @@ x-pnr: &pnr
   depends_on:
     kafka: {condition: service_healthy}
     redis: {condition: service_healthy}
+    archive: {condition: service_healthy, required: false}
   restart: unless-stopped
   init: true
   read_only: true
@@ -26,6 +27,12 @@ x-settings: &settings
   PNR_LOG_FORMAT: json
   PNR_SMTP: ${PNR_SMTP:-}
   PNR_MAIL_FROM: ${PNR_MAIL_FROM:-}
+  # Off unless .env sets it. See docs/archive.md.
+  PNR_ARCHIVE: ${PNR_ARCHIVE:-}
+  AWS_ENDPOINT_URL: ${AWS_ENDPOINT_URL:-http://archive:8333}
+  AWS_REGION: ${AWS_REGION:-us-east-1}
+  AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
+  AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
 
 services:
   kafka:
@@ -65,6 +72,34 @@ services:
       interval: 5s
       start_period: 120s
 
+  archive:
+    image: chrislusf/seaweedfs:4.18
+    profiles: [archive]
+    restart: unless-stopped
+    # Only its S3 service is open to the other containers.
+    command:
+      - server
+      - -dir=/data
+      - -volume.max=0
+      - -master.volumeSizeLimitMB=1024
+      - -master.volumePreallocate=false
+      - -master.telemetry=false
+      - -ip=127.0.0.1
+      - -ip.bind=127.0.0.1
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port=8333
+      - -s3.port.iceberg=0
+    environment:
+      AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:-}
+      AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:-}
+    volumes: ["archive:/data"]
+    stop_grace_period: 60s
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 120s
+
   worker:
     <<: *pnr
     command: [worker, --metrics-host, 0.0.0.0, --metrics-port, "9400"]
@@ -83,6 +118,9 @@ services:
     environment:
       <<: *settings
       PNR_TOKEN: ${PNR_TOKEN:?put a long random PNR_TOKEN in .env}
+      PNR_ALLOW_HOST: ${PNR_ALLOW_HOST:-}
+      # A proxy on this machine reaches the container from an address in one of Docker's ranges.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,172.16.0.0/12,192.168.0.0/16}
     ports: ["127.0.0.1:8400:8400"]
     volumes: ["search:/var/lib/pnr"]
     healthcheck:
@@ -104,5 +142,6 @@ services:
 volumes:
   kafka:
   redis:
+  archive:
   search:
   prometheus:

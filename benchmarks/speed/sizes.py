@@ -10,6 +10,7 @@ from benchmarks.speed.bench import START, Row, document, duration
 from benchmarks.speed.workers import by_time
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
+from pnr_service.ports import Change, Key
 from pnr_service.runtime.archivist import finish_archiving
 from pnr_service.runtime.draining import close_open_batches, drain
 from pnr_service.storage.headers import configure, list_topics
@@ -32,36 +33,38 @@ def with_an_archive(bench):
             publish(backend, documents)
             drain(backend)
             prefix, stack = flags[-1], bench.stack
-            plain, _ = _kept(server, prefix)
+            whole = _memory(server, prefix)
+            _drop_vectors(backend.store)
+            plain = _memory(server, prefix)
             servers = KafkaConfig(hosts=stack.kafka), RedisConfig(url=stack.redis)
             with closing(open_servers(*servers, prefix, archive=str(folder))) as archived:
                 started = time.process_time()
                 finish_archiving(archived)
                 seconds = time.process_time() - started
-            kept, vectors = _kept(server, prefix)
+            kept = _memory(server, prefix)
         packs = [path.stat().st_size for path in folder.glob("*/*/*")]
         yield Row(
             f"Redis for each article, with an archive, in batches of {size}",
-            f"{(kept - vectors) / count:,.0f} bytes, and {vectors / size / 1000:.1f} kB for each "
-            f"of the latest batch; {sum(packs) / count:,.0f} bytes archived, in {len(packs)} "
+            f"{kept / count:,.0f} bytes, and {(whole - plain) / size / 1000:.1f} kB of vectors for "
+            f"each of the latest batch; {sum(packs) / count:,.0f} bytes archived, in {len(packs)} "
             f"objects, at {duration(seconds / count)} of CPU",
-            f"without, {(plain - vectors) / count:,.0f} bytes",
-            f"{(kept - vectors) / (plain - vectors):.0%}",
+            f"without, {plain / count:,.0f} bytes",
+            f"{kept / plain:.0%}",
             f"{target:,} bytes",
-            (kept - vectors) / count <= target,
+            kept / count <= target,
         )
 
 
-def _kept(server, prefix):
-    """The prefix's memory with all of Redis's overhead, and the bytes of the vectors in it."""
-    names = list(server.scan_iter(f"{prefix}:*"))
-    vectors = sum(
-        len(value)
-        for name in names
-        if name.endswith(TopicKeys("news").space.encode())
-        for _, value in server.hscan_iter(name, "v:*", 10_000)
-    )
-    return sum(server.memory_usage(name, samples=0) for name in names), vectors
+def _memory(server, prefix):
+    """With all of Redis's own overhead."""
+    return sum(server.memory_usage(name, samples=0) for name in server.scan_iter(f"{prefix}:*"))
+
+
+def _drop_vectors(store):
+    """They are the latest batch's alone, so they are no cost of retaining an article."""
+    space = TopicKeys("news").space
+    names = [name for name in store.scan(space) if name.startswith((b"v:", b"r:"))]
+    store.commit(Change(writes={Key(space, name): None for name in names}))
 
 
 def revisions(bench):
