@@ -85,6 +85,13 @@ groups:
         annotations:
           summary: More than one record in twenty is being rejected.
 
+      - alert: PnrArchiveFailing
+        expr: sum by (job) (increase(pnr_archive_failures_total[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Closed batches cannot be moved to the archive, so Redis is filling.
+
       - alert: PnrRankingFailed
         expr: sum by (job) (increase(pnr_ranking_failures_total[1h])) > 0
         labels: {severity: warning}

@@ -129,3 +129,14 @@ tests:
         eval_time: 30m
         exp_samples:
           - {labels: '{alertname="PnrModelUnavailable"}', value: 1}
+
+  - name: an archive that keeps failing
+    interval: 1m
+    input_series:
+      - {series: 'pnr_ready{job="pnr", instance="a"}', values: 1x60}
+      - {series: 'pnr_archive_failures_total{job="pnr", instance="a"}', values: 0+1x60}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="PnrArchiveFailing"}', value: 1}

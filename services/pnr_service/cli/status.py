@@ -33,7 +33,9 @@ _COLUMNS = (
 @with_backend
 def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> None:
     """Show each topic's open batch, last summary, lag and rejections."""
+    from pnr_service.storage.archiving import waiting_batches
     from pnr_service.storage.briefings import list_briefings
+    from pnr_service.storage.headers import list_topics
     from pnr_service.topics.status import service_status, warnings
 
     service = service_status(backend, time.time())
@@ -44,6 +46,9 @@ def status(backend: Backend, names: tuple[str, ...], output_format: Format) -> N
         f"{counted(service.workers, 'worker')} running, {counted(service.lag, 'record')} waiting, "
         f"{service.rejections:,} rejected"
     )
+    if backend.archive_link and (url := backend.archive_link.url()):
+        unmoved = waiting_batches(backend.store, list_topics(backend.store))
+        totals += f"\nArchive: {url}, with {unmoved:,} of the closed batches still to move there"
     if output_format == "jsonl":
         note(totals)
         print_json(*topics)

@@ -29,4 +29,7 @@ class ArchiveLink(Protocol):
     def plain_store(self) -> Store:
         """The store as it is, with a pointer in place of each archived value."""
 
+    def url(self) -> str | None:
+        """Where the store has its archive, if it has one."""
+
     def archive(self) -> Archive | None: ...

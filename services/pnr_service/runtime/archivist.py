@@ -3,12 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 
 from pnr_service.errors import PnrError, UnavailableError
 from pnr_service.ports import Archive, ArchiveLink, Backend, Store
+from pnr_service.runtime.observer import Observer
 from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.supervisor import supervised
 from pnr_service.storage import archiving, presence
@@ -17,9 +19,9 @@ from pnr_service.storage.records import Topic
 
 logger = logging.getLogger(__name__)
 
-_PAUSE_SECONDS = 5.0
+_PAUSE_SECONDS, _ERROR_PAUSE_SECONDS = 5.0, 60.0
 # With many topics, rounds are spaced out to take this share of the time at most.
-_BUSY_SHARE = 0.02
+_BUSY_SHARE = 0.01
 # Each object costs a request, so a topic's small batches gather for this long.
 GATHER_SECONDS = 300.0
 # A failover may take back the close that expired a batch, and its text may be needed again.
@@ -56,21 +58,22 @@ class Archivist:
         self._notes: dict[str, _Notes] = {}
         self._purged: dict[str, int] = {}
 
-    def run(self, stop: threading.Event) -> None:
+    def run(self, stop: threading.Event, observer: Observer) -> None:
         outage, pause = Outage(stop), _PAUSE_SECONDS
         while not stop.wait(pause):
+            if not self._has_archive():
+                continue
+            started, moved = time.thread_time(), 0
             try:
-                with outage.attempt():
-                    started = time.thread_time()
+                with outage.attempt(observer.archive_failed):
                     moved = self.tend(stop)
-                    idle = (time.thread_time() - started) / _BUSY_SHARE
-                    pause = _PAUSE_SECONDS if moved else max(_PAUSE_SECONDS, idle)
-            except PnrError as error:
-                logger.error("nothing is moved to the archive: %s", error)
-                pause = GATHER_SECONDS
-            except Exception:
-                logger.exception("nothing is moved to the archive")
-                pause = GATHER_SECONDS
+            except Exception as error:
+                is_odd = not isinstance(error, PnrError)
+                logger.error("nothing is moved to the archive: %s", error, exc_info=is_odd)
+                observer.archive_failed()
+                stop.wait(_ERROR_PAUSE_SECONDS)
+            rest = 0.0 if moved else (time.thread_time() - started) / _BUSY_SHARE
+            pause = max(_PAUSE_SECONDS, rest)
 
     def tend(self, stop: threading.Event | None = None, *, final: bool = False) -> int:
         """One round, which returns how many batches it moved. The final one puts nothing off."""
@@ -93,6 +96,12 @@ class Archivist:
                 archiving.remove_expired(archive, name, last_batch + 1)
                 self._purged[name] = last_batch
         return moved
+
+    def _has_archive(self) -> bool:
+        try:
+            return bool(self._link and self._link.url())
+        except PnrError:
+            return False  # The store is away, which the worker says.
 
     def _is_due(self, store: Store, backlog: archiving.Waiting, notes: _Notes) -> bool:
         if self._clock() - notes.moved_at >= GATHER_SECONDS:
@@ -130,13 +139,12 @@ class Archivist:
             notes.removed_before, notes.expiry = first_batch, None
 
 
-@contextmanager
 def archiving_beside(
-    backend: Backend, is_mine: Callable[[Topic], bool] = lambda topic: True
-) -> Iterator[None]:
+    backend: Backend, observer: Observer, is_mine: Callable[[Topic], bool] = lambda topic: True
+) -> AbstractContextManager[None]:
     """In a thread, so that an archive that is slow or away holds up no close."""
-    with supervised({"archivist": Archivist(backend, is_mine).run}, threading.Event()):
-        yield
+    task = partial(Archivist(backend, is_mine).run, observer=observer)
+    return supervised({"archivist": task} if backend.archive_link else {}, threading.Event())
 
 
 def finish_archiving(

@@ -67,7 +67,10 @@ def drain(
     stop = stop or threading.Event()
     positions.attach(backend, recovery)
     outage = Outage(stop, _PATIENCE_SECONDS)
-    with closing(Worker(backend, patterns, observer)) as worker, archiving_beside(backend):
+    with (
+        closing(Worker(backend, patterns, observer)) as worker,
+        archiving_beside(backend, worker.observer),
+    ):
         goal = Goal(backend, worker.stream_filter)
         total, started = goal.left(), time.monotonic()
         reviewed_at = started

@@ -42,6 +42,7 @@ class Metrics(RejectionLogger):
         self._failures = counter("pnr_ranking_failures_total", "Closes that fell back to lead.")
         self._model_failures = counter("pnr_model_failures_total", "Failed tries to load a model.")
         self._server_errors = counter("pnr_server_errors_total", "Failed turns of the poll loop.")
+        self._archive_failures = counter("pnr_archive_failures_total", "Failed tries to archive.")
         self._lost = counter("pnr_lost_records_total", "Records that left the log unread.")
         self._lag = gauge("pnr_lag_records", "Records waiting in this worker's partitions.")
         self._outbox_age = gauge("pnr_outbox_age_seconds", "Age of the oldest unsent message.")
@@ -105,6 +106,9 @@ class Metrics(RejectionLogger):
 
     def conflicted(self) -> None:
         self._conflicts.inc()
+
+    def archive_failed(self) -> None:
+        self._archive_failures.inc()
 
     def lost_records(self, count: int) -> None:
         self._lost.inc(count)

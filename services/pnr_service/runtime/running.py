@@ -39,7 +39,10 @@ def run_worker(
     outage, attached = Outage(stop), False
     worker = Worker(backend, [pattern] if pattern else [], observer, shared=True)
     rounds = _Rounds(worker, pattern.pattern if pattern else None)
-    with closing(worker), archiving_beside(backend, lambda one: one.partition in rounds.partitions):
+    with (
+        closing(worker),
+        archiving_beside(backend, worker.observer, lambda one: one.partition in rounds.partitions),
+    ):
 
         def on_failure() -> None:
             worker.observer.looped(ready=False)

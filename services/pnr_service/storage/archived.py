@@ -50,6 +50,11 @@ class StoreArchive:
         self._prefix, self._given, self._open = prefix, given, open_archive
         self._opened: tuple[ArchiveRecord, Archive] | None = None
 
+    def url(self) -> str | None:
+        record = Transaction(self.plain_store).get(ARCHIVE, ArchiveRecord)
+        address = self._given or (record and record.address)
+        return address.url if address else None
+
     def archive(self) -> Archive | None:
         """The store is asked each time, since it may have gained an archive or been restored."""
         record = Transaction(self.plain_store).get(ARCHIVE, ArchiveRecord)

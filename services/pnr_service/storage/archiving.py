@@ -42,6 +42,10 @@ def waiting(store: Store, topics: Sequence[Topic]) -> list[Waiting]:
     ]
 
 
+def waiting_batches(store: Store, topics: Sequence[Topic]) -> int:
+    return sum(len(backlog.batches) for backlog in waiting(store, topics))
+
+
 def waiting_documents(store: Store, backlog: Waiting) -> int:
     topic, batches = backlog
     first = Transaction(store).get(TopicKeys(topic.name).batch(batches.start), Batch)

@@ -17,30 +17,32 @@ _SKEW_SECONDS = 300.0
 
 
 class Backlog(msgspec.Struct, frozen=True):
-    # Also needed beside `ends`, since a stream that is made again gives out its offsets again.
     time: float
-    # Of the partitions with unread records. None if the log could not be asked.
-    ends: list[tuple[Partition, int]] | None
+    streams: list[str]
+    # Of those of their partitions that could be asked.
+    ends: list[tuple[Partition, int]]
 
 
 def unread_now(backend: Backend, topic: Topic) -> Backlog | None:
     own = backend.log.streams.documents
-    others = {topic.partition.stream} - {own} if topic.partition else set()
-    streams = StreamFilter(own, tuple(re.compile(re.escape(name)) for name in others))
+    others = sorted({topic.partition.stream} - {own}) if topic.partition else []
+    patterns = tuple(re.compile(re.escape(name)) for name in others)
     try:
-        spans = backend.log.spans(streams)
+        survey = backend.log.survey(StreamFilter(own, patterns))
     except UnavailableError:
-        return Backlog(time.time(), None)
-    lag = positions.lag(backend.store, spans)
-    ends = [(partition, span.end) for partition, span in spans.items() if lag[partition]]
-    return Backlog(time.time(), ends) if ends else None
+        return Backlog(time.time(), [own], [])
+    if not (survey.out_of_reach or any(positions.lag(backend.store, survey.written).values())):
+        return None
+    ends = [(partition, span.end) for partition, span in survey.written.items()]
+    return Backlog(time.time(), [own, *others], ends)
 
 
 def is_disowned(transaction: Transaction, name: str, partition: Partition, record: Record) -> bool:
     """Whether a record was sent to a topic of this name that has since been deleted."""
-    if (backlog := transaction.get(TopicKeys(name).backlog, Backlog)) is None:
+    backlog = transaction.get(TopicKeys(name).backlog, Backlog)
+    # A stream that is made again gives out its offsets again, so time counts too.
+    if backlog is None or record.arrival >= backlog.time + _SKEW_SECONDS:
         return False
-    if backlog.ends is None:
-        return partition.stream.endswith(".documents") and record.arrival < backlog.time
-    is_early = record.arrival < backlog.time + _SKEW_SECONDS
-    return is_early and record.offset < dict(backlog.ends).get(partition, 0)
+    if (end := dict(backlog.ends).get(partition)) is None:
+        return partition.stream in backlog.streams and record.arrival < backlog.time
+    return record.offset < end

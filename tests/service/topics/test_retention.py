@@ -101,7 +101,7 @@ def test_a_topic_that_is_set_up_again_takes_only_what_came_since(scratch, monkey
     send(scratch, article(FERRIES))
     with monkeypatch.context() as patch:
         if is_log_away:
-            patch.setattr(scratch.log, "spans", refuse)
+            patch.setattr(scratch.log, "survey", refuse)
         delete_topic(scratch, "harbour")
     configure(scratch.store, "harbour", {"words": 50})
     work(scratch, article(BERTHS), flush=True)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from pnr_service.adapters.objects import s3 as s3_adapter
 from pnr_service.adapters.objects.addresses import parse_address
 from pnr_service.errors import BadInputError, PnrError, UnavailableError
 from pnr_service.runtime.archivist import finish_archiving
 from pnr_service.storage.headers import delete_topic
 from pnr_service.topics import history
-from tests.service.story import FERRIES, FIRE, article, lines, work
+from tests.service.story import FERRIES, FIRE, article, send, work
 
 
 def archived(backend):
@@ -48,14 +49,15 @@ def test_what_is_no_archive_is_refused_and_not_taken_for_a_folder(typed):
     assert "hush" not in str(refusal.value)
 
 
-def test_the_commands_remember_the_archive(embedded):
-    embedded.run("publish", "-", stdin=lines(article(FIRE, id="a")))
+def test_the_commands_remember_the_archive(embedded, connect):
+    backend = connect()
+    send(backend, article(FIRE, id="a"))
     embedded.run("worker", "--drain", "--flush", "--archive", "old")
     assert len(list(embedded.folder.glob("old/*/*/*"))) == 1
-    embedded.run("publish", "-", stdin=lines(article(FERRIES, 2)))
+    send(backend, article(FERRIES, 2))
     embedded.run("flush")
     assert len(list(embedded.folder.glob("old/*/*/*"))) == 2
-    assert "warehouse fire" in embedded.run("search", "warehouse").stdout
+    assert f"Archive: {embedded.folder}/old, with 0 of" in embedded.run("status").stdout
     shutil.rmtree(embedded.folder / "old")
     assert "keeps its articles in an archive" in embedded.run("status", status=1).stderr
 
@@ -104,6 +106,20 @@ def test_without_keys_no_client_is_made(connect, monkeypatch):
     monkeypatch.setattr("pnr_service.adapters.objects.s3.S3Store", None)
     with pytest.raises(PnrError, match="needs keys: set AWS_ACCESS_KEY_ID"):
         connect("s3://articles/pnr")
+
+
+def test_the_server_of_a_bucket_is_remembered_too(connect, bucket, s3, monkeypatch):
+    archived(connect(bucket.url))
+    real = s3_adapter.S3Store
+
+    def only_for_the_test_server(*arguments, config, **options):
+        assert config == {"endpoint": s3.endpoint}
+        return real(*arguments, config=config, **options)
+
+    monkeypatch.setattr(s3_adapter, "S3Store", only_for_the_test_server)
+    monkeypatch.delenv("AWS_ENDPOINT_URL")
+    monkeypatch.delenv("AWS_ENDPOINT_URL_S3")
+    assert text(connect()) == FIRE
 
 
 def test_a_missing_bucket_is_named(connect, s3):

@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from pnr_service.errors import UnavailableError
 from pnr_service.runtime import archivist
 from pnr_service.runtime.archivist import GATHER_SECONDS, GRACE_SECONDS, Archivist, finish_archiving
+from pnr_service.runtime.metrics import Metrics
 from pnr_service.runtime.running import run_worker
 from pnr_service.storage.headers import configure, delete_topic
 from pnr_service.storage.keys import TopicKeys
@@ -234,11 +236,13 @@ def test_a_running_worker_closes_batches_while_the_archive_is_away(
     backend, root, stop = connect(folder.url), Path(folder.url), threading.Event()
     configure(backend.store, "harbour", {"max_documents": 1})
     away = root.rename(root.with_name("unmounted"))
-    thread = threading.Thread(target=run_worker, args=(backend, stop))
+    metrics = Metrics()
+    thread = threading.Thread(target=partial(run_worker, backend, stop, observer=metrics))
     thread.start()
     try:
         send(backend, article(cargo(0), id="0"))
         eventually(lambda: "cannot write to the archive" in caplog.text)
+        assert metrics.registry.get_sample_value("pnr_archive_failures_total")
         assert history.summary_page(backend.store, "harbour").summaries
         away.rename(root)
         eventually(lambda: folder.packs and not folder.packs[0].endswith(".part"))
