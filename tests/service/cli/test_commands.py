@@ -129,12 +129,13 @@ def test_the_file_sets_up_a_new_topic_but_undoes_no_later_change(embedded):
     assert [words(), words("--words", "60"), words("--query", "fire")] == [15, 60, 60]
 
 
-def test_flush_and_delete_say_what_became_of_waiting_documents(embedded):
+def test_flush_reports_waiting_documents_and_delete_drops_them(embedded):
     embedded.run("publish", "-", stdin=lines(article(FIRE)))
     embedded.run("publish", "-", stdin=lines(article(FERRIES, published="2020-03-01")))
     assert "older than the topic retains" in embedded.run("flush", status=3).stderr
     embedded.run("publish", "-", stdin=lines(article(FERRIES)))
-    assert "1 unread document" in embedded.run("topic", "delete", "harbour").stderr
+    embedded.run("topic", "delete", "harbour")
+    assert "No batch was open" in embedded.run("flush").stderr
 
 
 def test_the_file_gives_lists_and_switches_but_no_flag_that_is_not_a_setting(embedded):
