@@ -39,6 +39,8 @@ class Change:
     timers: dict[str, float | None] = field(default_factory=dict)
     # Each bucket's part applies by itself. The commit succeeds if all of them did.
     is_divisible: bool = False
+    # A full store takes it too, since it leads to room.
+    makes_room: bool = False
 
 
 class Placement(Protocol):

@@ -7,7 +7,7 @@ import time
 import uuid
 from contextlib import closing, suppress
 
-from pnr_service.errors import UnavailableError
+from pnr_service.errors import StoreFullError, UnavailableError
 from pnr_service.ports import Backend, Partition
 from pnr_service.runtime.archivist import archiving_beside
 from pnr_service.runtime.clock import ClockCloser
@@ -15,6 +15,7 @@ from pnr_service.runtime.observer import Observer
 from pnr_service.runtime.outage import Outage
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import positions, presence
+from pnr_service.storage.records import Topic
 
 logger = logging.getLogger(__name__)
 
@@ -39,10 +40,12 @@ def run_worker(
     outage, attached = Outage(stop), False
     worker = Worker(backend, [pattern] if pattern else [], observer, shared=True)
     rounds = _Rounds(worker, pattern.pattern if pattern else None)
-    with (
-        closing(worker),
-        archiving_beside(backend, worker.observer, lambda one: one.partition in rounds.partitions),
-    ):
+
+    def is_mine(topic: Topic) -> bool:
+        # A worker that waits for room has no partitions, and the archive is what can give it room.
+        return topic.partition in rounds.partitions or isinstance(outage.error, StoreFullError)
+
+    with closing(worker), archiving_beside(backend, worker.observer, is_mine):
 
         def on_failure() -> None:
             worker.observer.looped(ready=False)

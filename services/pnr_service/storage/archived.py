@@ -12,10 +12,10 @@ import msgspec
 from msgspec.structs import replace
 
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Archive, Backend, Key, Store
+from pnr_service.ports import Archive, Backend, Change, Key, Store
 from pnr_service.storage.keys import ARCHIVE, is_archivable
 from pnr_service.storage.packs import POINTER_MARK, Pack, Pointer
-from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.transaction import Transaction, pack
 
 logger = logging.getLogger(__name__)
 
@@ -107,16 +107,17 @@ class StoreArchive:
 
     def _adopt(self, address: Address) -> ArchiveRecord | None:
         """None if another process was first."""
-        transaction = Transaction(self.plain_store)
-        if record := transaction.get_guarded(ARCHIVE, ArchiveRecord):
+        if record := Transaction(self.plain_store).get(ARCHIVE, ArchiveRecord):
             return record
         record = ArchiveRecord(address, f"{self._prefix}-{secrets.token_hex(6)}")
         archive = self._open(address, record.section)
         archive.put(_MARKER, _MARKER_TEXT)
-        transaction.put(ARCHIVE, record)
-        if transaction.commit():
+        change = Change(expected={ARCHIVE: None}, writes={ARCHIVE: pack(record)}, makes_room=True)
+        if self.plain_store.commit(change):
             return record
-        archive.delete([_MARKER])
+        # A commit whose reply was lost may have applied.
+        if Transaction(self.plain_store).get(ARCHIVE, ArchiveRecord) != record:
+            archive.delete([_MARKER])
         return None
 
     def _checked(self, record: ArchiveRecord) -> Archive:

@@ -104,7 +104,8 @@ class RedisStore:
     def _split(self, change: Change) -> dict[int, Change]:
         if self.bucket_count == 1:
             return {0: change}
-        parts, placement = defaultdict[int, Change](Change), self._placement
+        parts = defaultdict[int, Change](lambda: Change(makes_room=change.makes_room))
+        placement = self._placement
         for bucket, key in zip(placement.of_keys(change.expected), change.expected, strict=True):
             parts[bucket].expected[key] = change.expected[key]
         for bucket, key in zip(placement.of_keys(change.writes), change.writes, strict=True):
@@ -147,7 +148,7 @@ class RedisStore:
         outcomes = self._call({bucket: command(bucket) for bucket in parts})
         for bucket, outcome in list(outcomes.items()):
             if isinstance(outcome, StoreFullError):
-                if self._takes_room(bucket, parts[bucket]):
+                if not parts[bucket].makes_room and self._takes_room(bucket, parts[bucket]):
                     raise outcome
                 outcomes |= self._call({bucket: command(bucket, script.EVEN_IF_FULL)})
         return all(outcome is True for outcome in outcomes.values())

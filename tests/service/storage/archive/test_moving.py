@@ -7,15 +7,24 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+import redis
 
+from pnr_service.adapters.config import RedisConfig
+from pnr_service.adapters.objects.addresses import open_archive
+from pnr_service.adapters.redis.store import RedisStore
 from pnr_service.errors import UnavailableError
 from pnr_service.runtime import archivist
 from pnr_service.runtime.archivist import GATHER_SECONDS, GRACE_SECONDS, Archivist, finish_archiving
 from pnr_service.runtime.metrics import Metrics
 from pnr_service.runtime.running import run_worker
-from pnr_service.storage.headers import configure, delete_topic
+from pnr_service.runtime.supervisor import supervised
+from pnr_service.storage.archived import Address, with_archive
+from pnr_service.storage.archiving import waiting_batches
+from pnr_service.storage.buckets import Buckets
+from pnr_service.storage.headers import configure, delete_topic, list_topics
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.topics import history
+from tests.servers import Stack
 from tests.service.story import FIRE, article, send, work
 from tests.waiting import eventually
 
@@ -227,26 +236,39 @@ def test_a_store_that_is_rolled_back_leaves_no_orphan(connect, embedded, folder)
     assert (folder.batches, text_of(backend, 3)) == ([(1, 2), (3, 4)], cargo(3))
 
 
-def test_a_running_worker_closes_batches_while_the_archive_is_away(
-    connect, folder, monkeypatch, caplog
-):
+@contextmanager
+def a_hasty_worker(backend, monkeypatch):
     monkeypatch.setattr(archivist, "_PAUSE_SECONDS", 0.05)
     monkeypatch.setattr("pnr_service.runtime.running._TIDY_SECONDS", 0.05)
     monkeypatch.setattr("pnr_service.runtime.running._POLL_SECONDS", 0.05)
-    backend, root, stop = connect(folder.url), Path(folder.url), threading.Event()
+    metrics = Metrics()
+    with supervised({"worker": partial(run_worker, backend, observer=metrics)}, threading.Event()):
+        yield metrics
+
+
+def test_a_running_worker_closes_batches_while_the_archive_is_away(
+    connect, folder, monkeypatch, caplog
+):
+    backend, root = connect(folder.url), Path(folder.url)
     configure(backend.store, "harbour", {"max_documents": 1})
     away = root.rename(root.with_name("unmounted"))
-    metrics = Metrics()
-    thread = threading.Thread(target=partial(run_worker, backend, stop, observer=metrics))
-    thread.start()
-    try:
+    with a_hasty_worker(backend, monkeypatch) as metrics:
         send(backend, article(cargo(0), id="0"))
         eventually(lambda: "cannot write to the archive" in caplog.text)
         assert metrics.registry.get_sample_value("pnr_archive_failures_total")
         assert history.summary_page(backend.store, "harbour").summaries
         away.rename(root)
         eventually(lambda: folder.packs and not folder.packs[0].endswith(".part"))
-    finally:
-        stop.set()
-        thread.join()
     assert text_of(backend, 0) == cargo(0)
+
+
+def test_switching_it_on_frees_a_full_redis(scratch, folder, monkeypatch):
+    with Stack(only="redis") as stack, redis.from_url(stack.redis) as server:
+        store = RedisStore(RedisConfig(url=stack.redis), "pnr", Buckets)
+        backend = scratch._replace(store=store)
+        hourly(backend, range(3))
+        server.config_set("maxmemory", 1)
+        backend = with_archive(backend, "pnr", Address(folder.url), open_archive)
+        with closing(store), a_hasty_worker(backend, monkeypatch):
+            eventually(lambda: not waiting_batches(store, list_topics(store)))
+            assert (folder.batches, text_of(backend, 0)) == ([(1, 3)], cargo(0))
