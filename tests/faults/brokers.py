@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import islice
 
 from kafka import KafkaAdminClient, KafkaProducer
+from kafka.errors import KafkaError
 
 from deploy.local_stack import kafka
 from deploy.local_stack.layout import HOST, Layout, free_ports
@@ -103,6 +104,10 @@ class Brokers:
             node.wait_until_ready()
         eventually(self._are_in_step, "the replicas to catch up")
 
+    def launch(self, number):
+        """Start one, and do not wait for it."""
+        self._nodes[number].start()
+
     def stop(self, number):
         self._nodes[number].stop(kill=False)
 
@@ -136,9 +141,13 @@ class Brokers:
                 sent.get(60)
 
     def _are_in_step(self):
-        with self.admin() as admin:
-            working = [one for one in admin.describe_cluster()["brokers"] if not one["is_fenced"]]
-            partitions = [one for topic in admin.describe_topics() for one in topic["partitions"]]
+        try:
+            with self.admin() as admin:
+                brokers, topics = admin.describe_cluster()["brokers"], admin.describe_topics()
+        except KafkaError:
+            return False
+        working = [one for one in brokers if not one["is_fenced"]]
+        partitions = [one for topic in topics for one in topic["partitions"]]
         return len(working) == len(NODES) and all(
             one["leader_id"] >= 0 and len(one["isr_nodes"]) == len(one["replica_nodes"])
             for one in partitions

@@ -39,8 +39,12 @@ class Harness:
         rig.feed()
         rig.catch_up()
 
+    @property
+    def weights(self):
+        return WORKER_FAULTS | (SERVER_FAULTS if self.rig.stack else {})
+
     def plan(self, count):
-        weights = WORKER_FAULTS | (SERVER_FAULTS if self.rig.stack else {})
+        weights = self.weights
         names = list(weights)[:count]
         names += self._random.choices(list(weights), list(weights.values()), k=count - len(names))
         self._random.shuffle(names)
@@ -128,15 +132,18 @@ class Harness:
 
     def empty_redis(self):
         self._feed_briefly()
-        self.rig.restart_redis(empty=True)
+        self._empty_store()
         stopped, self.rig.workers = self.rig.workers, []
         for worker in stopped:
             assert worker.wait() == 1 and "--rebuild" in worker.log, worker.log[-2000:]
         self.rig.set_topics_up()
         for _ in stopped:
             self.rig.start_worker("--rebuild")
-        store, partitions = self.rig.backend.store, self.rig.spans()
+        store, partitions = self.rig.backend.store, self.rig.until(self.rig.spans, "the log")
         self.rig.until(lambda: positions.stored_positions(store, partitions), "the rebuild")
+
+    def _empty_store(self):
+        self.rig.restart_redis(empty=True)
 
     def _feed_briefly(self):
         self.rig.feed(20)

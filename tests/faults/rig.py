@@ -5,6 +5,7 @@ import shutil
 import signal
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 
 import redis
 
@@ -53,6 +54,7 @@ class Rig:
             url = self.redis_stack.redis
             self.environment |= {"PNR_KAFKA": stack.kafka, "PNR_REDIS": url}
             self.environment["PNR_SESSION_TIMEOUT"] = f"{SESSION_SECONDS}s"
+            self.environment |= getattr(stack, "environment", {})
             kafka = KafkaConfig(hosts=stack.kafka, partitions=PARTITIONS)
             self.backend = eventually(
                 lambda: open_servers(kafka, RedisConfig(url=url), self.prefix), "the servers"
@@ -70,7 +72,7 @@ class Rig:
 
     def set_topics_up(self):
         for topic in self.workload.topics:
-            configure(self.backend.store, topic, self.workload.settings(topic))
+            eventually(partial(configure, self.backend.store, topic, self.workload.settings(topic)))
 
     def start(self, *arguments, **variables):
         """Any `pnr` command, in the background."""
@@ -79,10 +81,16 @@ class Rig:
         return self.programs[-1]
 
     def start_worker(self, *flags, **variables):
-        worker = self.start("worker", *flags, **variables)
-        self.workers.append(worker)
-        self.until(lambda: "reading " in worker.log, "a worker to start")
-        return worker
+        """One that finds a server away at its start gives up, and is started again."""
+
+        def started():
+            worker = self.start("worker", *flags, **variables)
+            self.until(lambda: "reading " in worker.log or worker.status, "a worker to start")
+            assert "Traceback" not in worker.log, worker.log
+            return "reading " in worker.log and worker
+
+        self.workers.append(eventually(started, "a worker that can start"))
+        return self.workers[-1]
 
     def stop_worker(self, worker):
         self.workers.remove(worker)
@@ -131,7 +139,7 @@ class Rig:
             self.stop_worker(worker)
         for program in self.programs:
             assert "Traceback" not in program.log, program.log[-3000:]
-        close_open_batches(self.backend)
+        eventually(lambda: close_open_batches(self.backend) is not None, "the flush")
         return verdict.delivered(self.backend.log)
 
     def breaches(self):

@@ -10,7 +10,7 @@ import time
 from dataclasses import replace
 
 from pnr_service.errors import UnavailableError
-from pnr_service.ports import Backend, Change
+from pnr_service.ports import Change
 from pnr_service.storage.keys import OUTBOX, POSITIONS
 
 STEPS = (
@@ -64,7 +64,7 @@ class Traps:
 
 def trapped(backend, traps, sabotage=None):
     store = _Store(backend.store, traps, sabotage)
-    return Backend(_Log(backend.log, traps, sabotage, backend.store), store, backend.search_index)
+    return backend._replace(log=_Log(backend.log, traps, sabotage, backend.store), store=store)
 
 
 class _Wrapper:
