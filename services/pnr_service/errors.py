@@ -80,5 +80,9 @@ class ModelUnavailableError(PnrError):
     """A topic's model cannot be loaded now. Only the topics that name it have to wait."""
 
 
+class DiskError(UnavailableError):
+    """This machine's disk is full or failing. Only a lasting process waits for it."""
+
+
 class StoreEmptiedError(PnrError):
     """The store lost everything, and an operator must choose how to go on."""

@@ -12,6 +12,8 @@ from pnr_service.model.settings import Settings
 from pnr_service.model.windows import Window, window_at
 
 MAX_BATCH_SENTENCES = 200_000
+# Of text. A close needs about 18 times as much memory.
+MAX_BATCH_BYTES = 32_000_000
 # A date further ahead than this is a mistake, not a fast clock.
 FUTURE_TOLERANCE_SECONDS = 3600
 
@@ -24,6 +26,8 @@ class Tally(msgspec.Struct, frozen=True):
     copies: int = 0
     late: int = 0
     sentences: int = 0
+    # Of those sentences, in bytes.
+    size: int = 0
 
     @property
     def numbers(self) -> range:
@@ -73,6 +77,7 @@ def admit(
     arrival: float,
     sentences: int,
     is_copy: bool,
+    size: int = 0,
 ) -> Progress:
     """Count a document in. One that fits the next window needs the open batch closed first."""
     if progress is None:
@@ -90,6 +95,7 @@ def admit(
             copies=tally.copies + is_copy,
             late=tally.late + (placement.fit == "late"),
             sentences=tally.sentences + sentences,
+            size=tally.size + size,
         ),
         next_document=progress.next_document + 1,
         last_arrival=max(progress.last_arrival, arrival),
@@ -97,11 +103,15 @@ def admit(
 
 
 def is_full(tally: Tally, settings: Settings) -> bool:
-    return tally.documents >= settings.max_documents or tally.sentences >= MAX_BATCH_SENTENCES
+    return (
+        tally.documents >= settings.max_documents
+        or tally.sentences >= MAX_BATCH_SENTENCES
+        or tally.size >= MAX_BATCH_BYTES
+    )
 
 
 def may_close(
-    progress: Progress | None, settings: Settings, placement: Placement, sentences: int
+    progress: Progress | None, settings: Settings, placement: Placement, sentences: int, size: int
 ) -> bool:
     """Whether a document might end the open batch, or fill the one that it joins."""
     tally = progress.open if progress else None
@@ -109,7 +119,7 @@ def may_close(
         return True
     tally = tally or Tally(0)
     joined = replace(tally, documents=tally.documents + 1, sentences=tally.sentences + sentences)
-    return is_full(joined, settings)
+    return is_full(replace(joined, size=tally.size + size), settings)
 
 
 def due_at(progress: Progress | None, settings: Settings) -> float | None:

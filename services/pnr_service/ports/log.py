@@ -114,6 +114,9 @@ class Reader(Protocol):
     def relocate(self) -> None:
         """Forget the cursors, so that the next poll asks for them again."""
 
+    def set_aside(self, partitions: Collection[Partition], seconds: float) -> None:
+        """Read only the others, until they have nothing more or the time is up."""
+
     def acknowledge(self, positions: Mapping[Partition, int]) -> None:
         """Tell lag tools how far the work is done. This may silently fail."""
 

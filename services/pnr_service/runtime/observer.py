@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, field
 
 from pnr_service.model.messages import Rejection
+from pnr_service.ports import Partition
 from pnr_service.storage.records import Topic
 from pnr_service.topics.admission import Outcome
 from pnr_service.topics.closing import Closed
@@ -20,8 +21,10 @@ class Work:
     rejections: list[Rejection] = field(default_factory=list)
     # The topics whose model has just failed to load.
     held: list[Topic] = field(default_factory=list)
-    # Those that were held already, and have yet to be resumed in full.
+    # Those that were held already and have yet to be resumed in full, or that time ran out for.
     unfinished: list[str] = field(default_factory=list)
+    # The partitions whose records took so long that some were left for another poll.
+    slow: list[Partition] = field(default_factory=list)
 
     def add(self, other: "Work") -> None:
         for name, more in vars(other).items():

@@ -1,13 +1,14 @@
 """Waiting out a server's outage."""
 
 import logging
+import math
 import random
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pnr_service.errors import UnavailableError
+from pnr_service.errors import DiskError, UnavailableError
 from pnr_service.model.backoff import backoff_seconds
 
 logger = logging.getLogger(__name__)
@@ -37,7 +38,8 @@ class Outage:
                 self._failures, self._since, self._reported_at = 0, now, float("-inf")
             self.error = error
             on_failure()
-            if self.seconds >= self._patience_seconds:
+            is_hopeless = isinstance(error, DiskError) and self._patience_seconds < math.inf
+            if is_hopeless or self.seconds >= self._patience_seconds:
                 raise
             if now - self._reported_at >= _REMINDER_SECONDS:
                 self._reported_at = now

@@ -60,8 +60,12 @@ def decide(
     polled: Sequence[PolledRecord],
     encoder_of: EncoderOf,
     bucket: int,
+    deadline: float,
 ) -> Work:
-    """`polled` are those records of the fetches that belong in the bucket."""
+    """`polled` are those records of the fetches that belong in the bucket.
+
+    A close that ends after the deadline is the last. That changes no summary, only who waits.
+    """
     # One round trip for all that admission needs, with the guarding keys first.
     arrivals = [one.decoded for one in polled if isinstance(one.decoded, Arrival)]
     ahead = header_keys({arrival.document.topic for arrival in arrivals})
@@ -70,7 +74,7 @@ def decide(
     done_before = {fetch.partition: _advance(transaction, fetch, bucket) for fetch in fetches}
 
     work, changed = Work(), dict[str, Topic]()
-    for one in polled:
+    for index, one in enumerate(polled, 1):
         arrival = one.decoded
         if one.record.offset < done_before[one.partition]:
             continue
@@ -84,6 +88,12 @@ def decide(
             continue
         if (topic := _admit_or_hold(transaction, before, one, work, encoder_of)) is not before:
             changed[name] = topic
+        if topic.last_batch > before.last_batch and time.monotonic() > deadline and polled[index:]:
+            work.slow.append(one.partition)
+            for left in reversed(polled[index:]):
+                offset = max(left.record.offset, done_before[left.partition])
+                move_position(transaction, left.partition, bucket, offset)
+            break
     for topic in changed.values():
         save_topic(transaction, topic)
     queue_rejections(transaction, work.rejections, time.time())
@@ -99,7 +109,7 @@ def pass_over(transaction: Transaction, fetches: Sequence[Fetch], buckets: Seque
             _advance(transaction, fetch, bucket)
 
 
-def resume(transaction: Transaction, name: str, encoder_of: EncoderOf) -> Work:
+def resume(transaction: Transaction, name: str, encoder_of: EncoderOf, deadline: float) -> Work:
     """Try a held topic's model again, and take in the next of the records that wait for it."""
     require_attached(transaction, buckets=[bucket_of(transaction.store, name)])
     work, topic = Work(), find_topic(transaction, name)
@@ -115,6 +125,8 @@ def resume(transaction: Transaction, name: str, encoder_of: EncoderOf) -> Work:
         one = _polled(partition, record, name)
         topic = _admit(transaction, topic, one, work, lambda settings: encoder)
         topic = holding.dequeue(transaction, topic)
+        if work.closes and time.monotonic() > deadline:
+            break
     hold = replace(topic.hold, retry_at=0.0) if topic.hold and topic.hold.queue else None
     work.unfinished += [name] if hold else []
     save_topic(transaction, replace(topic, hold=hold))

@@ -25,6 +25,8 @@ from pnr_service.topics.encoders import topic_encoder
 logger = logging.getLogger(__name__)
 
 CLOSES_PER_COMMIT = 25
+# After this long a commit takes on no further close, so that other topics and SIGTERM get a turn.
+TURN_SECONDS = 5.0
 # Expired summaries stay in the embedded log this far back, or a backfill that spans more than
 # the retention would remove them before any subscriber could read them.
 UNREAD_MARGIN_BATCHES = 1000
@@ -60,12 +62,17 @@ class Worker:
         try:
             store, polled = self.backend.store, polls.decode(fetches, self.stream_filter.stream)
             busy = by_bucket(store, polled, lambda one: one.topic)
-            decide = partial(polls.decide, fetches=fetches, encoder_of=self._encoder_of)
-            self._commit_and_send(
+            decide = partial(
+                polls.decide, fetches=fetches, encoder_of=self._encoder_of, deadline=_end_of_turn()
+            )
+            work = self._commit_and_send(
                 *(partial(decide, polled=some, bucket=bucket) for bucket, some in busy.items())
             )
             if idle := [bucket for bucket in range(store.bucket_count) if bucket not in busy]:
                 transact(store, partial(polls.pass_over, fetches=fetches, buckets=idle))
+            if work.slow:
+                self.reader.relocate()
+                self.reader.set_aside(work.slow, TURN_SECONDS)
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
         except BaseException:
@@ -82,6 +89,7 @@ class Worker:
         check: Callable[[Topic], None] = lambda topic: None,
     ) -> Work:
         """Close those of the topics' open batches that are due by a time. `check` may refuse."""
+        deadline = _end_of_turn()
 
         def decide(bucket: int, some: list[str], transaction: Transaction) -> Work:
             require_attached(transaction, ahead=header_keys(some), buckets=[bucket])
@@ -91,7 +99,7 @@ class Worker:
                     continue
                 check(topic)
                 due_at = rules.due_at(topic.progress, topic.settings)
-                if topic.hold:
+                if topic.hold or (work.closes and time.monotonic() > deadline):
                     work.unfinished.append(name)
                 elif due_at is not None and due_at <= due_by:
                     save_topic(transaction, self._close(transaction, topic, closed_by, work))
@@ -104,7 +112,9 @@ class Worker:
 
     def resume(self, name: str) -> Work:
         """Try a held topic's model again, and take in a poll's worth of what waits for it."""
-        return self._commit_and_send(partial(polls.resume, name=name, encoder_of=self._encoder_of))
+        return self._commit_and_send(
+            partial(polls.resume, name=name, encoder_of=self._encoder_of, deadline=_end_of_turn())
+        )
 
     def tidy(self, *, send_all: bool = False) -> None:
         """Notice a rollback, send what dead workers left, and tell the log how far we are."""
@@ -175,3 +185,7 @@ class Worker:
             "the store was rolled back on %s; reading again from its position", partition
         )
         self.reader.relocate()
+
+
+def _end_of_turn() -> float:
+    return time.monotonic() + TURN_SECONDS

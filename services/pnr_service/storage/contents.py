@@ -105,6 +105,14 @@ class TopicContents:
     def whole_text(self, document_id: str) -> Body | None:
         [data] = self.transaction.read([self.keys.of_id(document_id).whole_text])
         return decompress(data, Body) if data else None
+    def latest_within(self, numbers: Sequence[int], size: int) -> Sequence[int]:
+        """The last of these documents, as many as have that many bytes of text."""
+        bodies = self.transaction.read(map(self.keys.body, numbers))
+        for index, data in reversed(list(enumerate(bodies))):
+            size -= len(decompress(data, Body).text.encode()) if data else 0
+            if size < 0:
+                return numbers[index + 1 :]
+        return numbers
 
     def save_vectors(self, number: int, analysis: Analysis) -> None:
         self.transaction.put(self.keys.vectors(number), Derived(self.analyser, analysis.pack()))

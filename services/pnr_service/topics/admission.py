@@ -90,7 +90,8 @@ def admit(
     if is_revision:
         analysis = analysis.select(unseen)
 
-    may_close = rules.may_close(topic.progress, settings, placement, len(analysis.sentences))
+    sentences, size = len(analysis.sentences), len("".join(analysis.sentences).encode())
+    may_close = rules.may_close(topic.progress, settings, placement, sentences, size)
     encoder = encoder_of(settings) if may_close else None
     closes = []
     if placement.fit == "next" and topic.progress and topic.progress.open:
@@ -106,7 +107,8 @@ def admit(
         settings,
         placement,
         arrival=arrival.time,
-        sentences=len(analysis.sentences) if original is None else 0,
+        sentences=sentences if original is None else 0,
+        size=size if original is None else 0,
         is_copy=original is not None,
     )
     number = progress.next_document - 1

@@ -26,6 +26,7 @@ from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Batch, Topic
 from pnr_service.storage.stories import TopicStories
 from pnr_service.storage.transaction import MissingValueError, Transaction
+from pnr_service.topics.effort import affordable, fits_in_one_batch, time_limit
 from pnr_service.topics.remembering import refresh_memory
 from pnr_service.topics.stories.filing import as_reported, continued, file_stories
 from pnr_service.topics.stories.sorting import sort_batch
@@ -84,7 +85,8 @@ def rank_open_batch(
     if topic.settings.stories:
         with surviving("finding stories", topic), _unless_overtaken(transaction):
             return _rank_stories(contents, topic, progress, tally, closed_by, encoder)
-    context = _context(contents, topic)
+    # After a failure to find stories, a second long try would double the wait.
+    context = [] if topic.settings.stories else _context(contents, topic)
     numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)
     rank_keys = [keys.ranks(batch.number) for batch in context]
     transaction.read([keys.term_counts, *rank_keys, *contents.collection_keys(numbers)])
@@ -98,20 +100,22 @@ def rank_open_batch(
     old_ranks, new_ranks = _stored_ranks(contents, context), None
     if not closed_by and (previewed := contents.ranks(keys.preview_ranks)) is not None:
         old_ranks, new_ranks = np.split(previewed, [old.sentence_count])
-    options, update = topic.settings.options, None
-    with surviving("ranking", topic):
-        update = compose_update(
-            new.articles,
-            old.articles,
-            options,
-            contents.memory(),
-            old_ranks=old_ranks,
-            new_ranks=new_ranks,
-            encoder=encoder,
-            current_from=progress.window.start,
-        )
+    sentences = new.sentence_count + old.sentence_count
+    options, update = affordable(topic.settings.options, sentences), None
+    if not topic.settings.stories:
+        with surviving("ranking", topic), time_limit(0):
+            update = compose_update(
+                new.articles,
+                old.articles,
+                options,
+                contents.memory(),
+                old_ranks=old_ranks,
+                new_ranks=new_ranks,
+                encoder=encoder,
+                current_from=progress.window.start,
+            )
     if update is None:
-        options = dataclasses.replace(options, method="lead")
+        options = affordable(dataclasses.replace(options, method="lead"), sentences)
         update = compose_update(new.articles, old.articles, options, contents.memory())
 
     keywords, term_counts = _keywords(contents, topic, new.articles)
@@ -136,8 +140,9 @@ def _rank_stories(
 ) -> Ranked:
     """Also writes the stories into the transaction."""
     settings = topic.settings
-    batch = sort_batch(contents, topic, progress, tally, encoder)
-    lineup = tell_stories(contents, topic, batch, progress.window.start, encoder)
+    with time_limit(tally.documents if encoder else 0):
+        batch = sort_batch(contents, topic, progress, tally, encoder)
+        lineup = tell_stories(contents, topic, batch, progress.window.start, encoder)
     records = continued(batch, lineup, topic.last_batch + 1, progress.time, settings.language)
     accounts = [(records[batch.records[row].id], one) for row, one in lineup.accounts.items()]
     update = as_one([(one.update, len(one.articles)) for _, one in accounts])
@@ -212,13 +217,19 @@ def _query_mentioned(topic: Topic, articles: list[Article], earlier: TermCounts)
 
 
 def _context(contents: TopicContents, topic: Topic) -> list[Batch]:
-    """The latest batches that had sentences, as many as `history` asks for, oldest first."""
+    """The latest batches that had sentences, oldest first.
+
+    They are as many as `history` asks for, but together no larger than one batch may be.
+    """
     keys, transaction = contents.keys, contents.transaction
     transaction.read(map(keys.batch, topic.context))
     batches: list[Batch] = []
     number = topic.last_with_sentences
     while len(batches) < topic.settings.history and number >= topic.first_batch:
-        batches += transaction.load([keys.batch(number)], Batch)
+        [batch] = transaction.load([keys.batch(number)], Batch)
+        if batches and not fits_in_one_batch([one.tally for one in (*batches, batch)]):
+            break
+        batches.append(batch)
         number = batches[-1].previous
     return batches[::-1]
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -25,6 +25,8 @@ from pnr_service.ports import POLL_BYTES, POLL_RECORDS, Fetch, Locate, Partition
 logger = logging.getLogger(__name__)
 
 _DISCOVERY_SECONDS = 5.0
+# Long enough for a fetch that is under way to end, and for another.
+_OTHERS_SECONDS = 0.7
 # Records are taken a few at a time, since their size is only known once they are unpacked.
 _RECORDS_PER_TAKE = 10
 
@@ -61,6 +63,8 @@ class KafkaReader:
         self._discovered_at = float("-inf")
         self._cursors: dict[Partition, int] = {}
         self._acknowledged: dict[Partition, int] = {}
+        # Each partition that is set aside, and until when.
+        self._aside: dict[Partition, float] = {}
 
     def poll(self, timeout_seconds: float) -> list[Fetch]:
         deadline = time.monotonic() + timeout_seconds
@@ -70,7 +74,8 @@ class KafkaReader:
                 workarounds.finish_joining(self._consumer)
             self._seek_new_partitions()
             with self._discarding_on_error():
-                fetches = self._fetch(max(0.0, deadline - time.monotonic()))
+                fetches = self._fetch_the_others() if self._aside else []
+                fetches = fetches or self._fetch(max(0.0, deadline - time.monotonic()))
             if fetches or time.monotonic() >= deadline:
                 return fetches
 
@@ -80,6 +85,9 @@ class KafkaReader:
     def relocate(self) -> None:
         self._cursors.clear()
         self._acknowledged.clear()
+
+    def set_aside(self, partitions: Collection[Partition], seconds: float) -> None:
+        self._aside |= dict.fromkeys(partitions, time.monotonic() + seconds)
 
     def acknowledge(self, positions: Mapping[Partition, int]) -> None:
         if self._consumer is None or not positions or positions == self._acknowledged:
@@ -166,6 +174,19 @@ class KafkaReader:
                 with suppress(ValueError, KeyError):
                     self._consumer.seek(TopicPartition(*partition), offsets[partition])
                     self._cursors[partition] = offsets[partition]
+
+    def _fetch_the_others(self) -> list[Fetch]:
+        consumer, now = self._consumer, time.monotonic()
+        self._aside = {one: until for one, until in self._aside.items() if until > now}
+        paused = [one for one in consumer.assignment() if Partition(*one) in self._aside]
+        # A rebalance may take a partition away meanwhile.
+        with suppress(KeyError):
+            consumer.pause(*paused)
+        fetches = self._fetch(_OTHERS_SECONDS) if paused else []
+        with suppress(KeyError):
+            consumer.resume(*consumer.paused())
+        self._aside = self._aside if fetches else {}
+        return fetches
 
     def _fetch(self, timeout_seconds: float) -> list[Fetch]:
         try:

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pnr_service.errors import PnrError, UnavailableError
+from pnr_service.errors import DiskError, PnrError, UnavailableError
 
 _BUSY_SECONDS = 30
+# A quota, or a limit on the size of a file, shows as an error of I/O.
+_DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
     space TEXT NOT NULL, field BLOB NOT NULL, value BLOB NOT NULL, PRIMARY KEY (space, field));
@@ -28,6 +30,7 @@ class Database:
 
     def __init__(self, path: Path | None, schema: str = _SCHEMA) -> None:
         self._name = str(path or "the scratch database")
+        self._cure = "make room on its disk" if path else "make room in TMPDIR, or set another"
         self._lock = threading.RLock()
         try:
             if path:
@@ -47,6 +50,8 @@ class Database:
             with self._lock:
                 yield self._connection
         except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_FAULTS:
+                raise DiskError(f"cannot use {self._name}: {error}; {self._cure}") from error
             raise UnavailableError(f"cannot use {self._name}: {error}") from error
 
     @contextmanager

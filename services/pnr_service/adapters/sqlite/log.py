@@ -130,6 +130,9 @@ class SqliteReader:
     def relocate(self) -> None:
         self._cursor = None
 
+    def set_aside(self, partitions: Collection[Partition], seconds: float) -> None:
+        """There are no others."""
+
     def acknowledge(self, positions: Mapping[Partition, int]) -> None:
         """No lag tool reads this log: `pnr status` asks the store."""
 

@@ -11,13 +11,18 @@ from pnr_engine.stories.grouping import Group
 from pnr_engine.stories.lineup import Verdict, line_up
 from pnr_engine.stories.memory import Beside, StoryMemory
 from pnr_service.model.composing import Citation
+from pnr_service.model.rules import MAX_BATCH_BYTES
+from pnr_service.model.settings import Settings
 from pnr_service.model.stories import StoryRecord
 from pnr_service.storage.contents import Collection, TopicContents
 from pnr_service.storage.records import Topic
+from pnr_service.topics.effort import affordable
 from pnr_service.topics.history import read_summaries
 from pnr_service.topics.stories.sorting import Sorted
 
 _EARLIER_DOCUMENTS = 100
+# Together, the stories' earlier documents are no larger than a batch.
+_LEAST_SHARES = 8
 _RECALLED_UPDATES = 20
 _NOT_NEWS = {"told", "seen", "superseded", "off_query"}
 
@@ -44,16 +49,16 @@ def tell_stories(
     settings = topic.settings
     beside = Beside(topic.last_batch + 1, settings.language)
     accounts: dict[int, Account] = {}
+    options = affordable(settings.options, batch.new.sentence_count)
 
     def tell(group: Group) -> bool:
         record, own = batch.records[group.row], sorted(group.articles)
-        old = _earlier_documents(contents, record, settings.history)
+        old = _earlier_documents(contents, record, settings)
         new = [batch.new.articles[index] for index in own]
         told = _told(contents, topic, record)
         memory = StoryMemory(contents.memory(), told, beside)
 
         def compose(articles: list[Article]) -> Update:
-            options = settings.options
             return compose_update(
                 articles, old.articles, options, memory, encoder=encoder, current_from=start
             )
@@ -107,10 +112,14 @@ def _as_headline(article: Article, language: str) -> Article:
     return replace(article, analysis=analyse("", title=article.analysis.title, language=language))
 
 
-def _earlier_documents(contents: TopicContents, record: StoryRecord, history: int) -> Collection:
-    chapters = record.chapters[max(0, len(record.chapters) - history) :]
+def _earlier_documents(
+    contents: TopicContents, record: StoryRecord, settings: Settings
+) -> Collection:
+    chapters = record.chapters[max(0, len(record.chapters) - settings.history) :]
     numbers = [number for chapter in chapters for number in chapter.documents]
-    return contents.collection(numbers[-_EARLIER_DOCUMENTS:], keep_vectors=False)
+    share = MAX_BATCH_BYTES // max(_LEAST_SHARES, settings.stories)
+    latest = contents.latest_within(numbers[-_EARLIER_DOCUMENTS:], share)
+    return contents.collection(latest, keep_vectors=False)
 
 
 def _told(contents: TopicContents, topic: Topic, record: StoryRecord) -> list[Told]:
