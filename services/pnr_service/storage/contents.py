@@ -105,6 +105,7 @@ class TopicContents:
     def whole_text(self, document_id: str) -> Body | None:
         [data] = self.transaction.read([self.keys.of_id(document_id).whole_text])
         return decompress(data, Body) if data else None
+
     def latest_within(self, numbers: Sequence[int], size: int) -> Sequence[int]:
         """The last of these documents, as many as have that many bytes of text."""
         bodies = self.transaction.read(map(self.keys.body, numbers))
