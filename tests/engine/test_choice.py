@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-from pnr_engine import Article, DictShelf, Memory, Options, analyse, compose_update, summarize
+from pnr_engine import (
+    Article,
+    DictShelf,
+    Memory,
+    Options,
+    UpdateSummarizer,
+    analyse,
+    compose_update,
+    summarize,
+)
 from pnr_engine.meaning.loading import load_encoder
 from pnr_engine.text.lookup import Lookup
 
@@ -153,3 +162,20 @@ def test_a_lookup_finds_exactly_the_known_hashes():
     places, entries = lookup.find(asked)
     assert places.tolist() == [n for n, one in enumerate(asked.tolist()) if one in known]
     assert lookup.hashes[entries].tolist() == asked[places].tolist()
+
+
+def test_two_half_sentences_spliced_together_are_not_printed():
+    spliced = "Two men were fined over a stolen van in Ashby. near the weir as the water rose."
+    assert summarize([f"{DAM} {spliced} {LOCAL[0]}"]).text == f"{DAM} {LOCAL[0]}"
+
+
+def test_a_changed_figure_is_printed_once_however_many_report_it():
+    told = "The Dunmere flood has killed 12 people."
+    reports = [
+        "The death toll from the Dunmere flood has risen to 30 as divers search the mill race.",
+        "Ministers promised a public inquiry into the Dunmere flood, which has killed 30 people.",
+        "Churches held vigils on Sunday after the Dunmere flood killed 30 people.",
+    ]
+    topic = UpdateSummarizer()
+    topic.update([told])
+    assert sum(one.revises is not None for one in topic.update(reports).sentences) == 1

@@ -227,3 +227,13 @@ def test_the_usual_words_of_a_long_story_do_not_make_a_repeat():
         "news",
         "told",
     ]
+
+
+def test_deaths_from_so_many_cases_gives_both_figures():
+    memory = told(
+        "There have been 3,000 cases of the fever worldwide.",
+        "Some 23 people have been killed by the fever worldwide from 5,200 confirmed cases.",
+        "In the World Health Organization's count, the fever has infected 6,700 in 42 countries.",
+    )
+    [cases] = [series for series in memory.figures() if series.quantity == "cases"]
+    assert (cases.scope, [one.value for one in cases.readings]) == ("world", [3000, 5200, 6700])

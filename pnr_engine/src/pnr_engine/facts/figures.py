@@ -89,6 +89,9 @@ def _completed(figures: list[Figure], at: int, words: Sequence[str], stop: int) 
     previous = figures[at - 1] if at else None
     if figure.extra and previous and previous.fate and figure.fate not in ("", previous.fate):
         return figure._replace(extra=previous.extra)  # "Nine died and another 40 were hurt."
+    if figure.former and figure.fate and previous and previous.fate not in ("", figure.fate):
+        # "Nine deaths from 400 cases", unless the cases are given too.
+        return figure._replace(former=sum(one.fate == figure.fate for one in figures) > 1)
     if figure.unit or figure.fate:
         return figure
     leading = words[max(0, figure.at - 5) : figure.at]

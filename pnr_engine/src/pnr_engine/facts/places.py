@@ -35,6 +35,8 @@ def find_places(tokens: Sequence[str], entries: Sequence[Word], names: set[int])
         sure = bool(lead) and lead[0] in lexicon.PLACING
         is_body = tokens[run[-1]].isupper() or not lexicon.BODIES.isdisjoint(terms)
         is_scene = _is_scene(following) and not is_body
+        if is_body and following[:1] and following[0].lower == "s" and not terms <= known:
+            continue  # "in the health agency's count"
         if lead != ["outside"] and (sure or terms <= known or is_scene):
             places.append(Place(run.start, terms, " ".join(tokens[run.start : run.stop]), sure))
     return sorted(places)

@@ -16,7 +16,7 @@ from pnr_engine.selection.context import Context
 from pnr_engine.selection.names import lone_names
 from pnr_engine.selection.subject import subject_shares
 from pnr_engine.selection.table import Table
-from pnr_engine.selection.wording import Wording, read_wording, wording_features
+from pnr_engine.selection.wording import Wording, is_spliced, read_wording, wording_features
 from pnr_engine.text.terms import Indices
 
 Features = dict[str, NDArray[Any]]
@@ -47,6 +47,7 @@ def describe(table: Table, context: Context) -> Table:
         features |= signs(table.text) | _strangers(table, context, wordings)
         features |= wording_features(table.text.sentences, wordings)
         features |= _scenes(table, context, features)
+        features["cut_off"] = features["cut_off"] | list(map(is_spliced, table.text.sentences))
     # A headline is short and unfinished by design.
     for name in ("no_full_stop", "no_verb", "title_case", "capitals", "length"):
         if name in features:

@@ -47,6 +47,7 @@ _REASONS = {
     },
 }
 _TELLING_WEIGHT = 0.5
+_USUAL = {"opinion": 0.3}  # in a plain report
 
 
 def judge(table: Table, context: Context) -> Table:
@@ -70,7 +71,8 @@ def unfit(table: Table, context: Context, line: int) -> Verdict:
     fault, model = FAULTS[index], _model(context)
     told_for: defaultdict[str, float] = defaultdict(float)
     for name in _REASONS[fault].keys() & table.features.keys():
-        told_for[_REASONS[fault][name]] += model.weights(name)[index] * table.features[name][line]
+        unusual = table.features[name][line] - _USUAL.get(name, 0.0)
+        told_for[_REASONS[fault][name]] += model.weights(name)[index] * unusual
     reason = max(sorted(told_for), key=told_for.__getitem__, default="")
     if reason and told_for[reason] > _TELLING_WEIGHT:
         return _VERDICTS[fault]._replace(reason=reason)

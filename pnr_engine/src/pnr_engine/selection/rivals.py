@@ -1,12 +1,18 @@
 """The fifth stage: how the open lines stand to each other. Of two alike, one is enough."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.facts import Relation, gist, has_figure, may_relate, much_alike, relate
-from pnr_engine.results import Floats
+from pnr_engine.facts import (
+    Relation,
+    gist,
+    has_figure,
+    may_relate,
+    much_alike,
+    read_statement,
+    relate,
+)
+from pnr_engine.results import Floats, Told
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
 from pnr_engine.selection.table import Table
@@ -39,18 +45,20 @@ def link_rivals(table: Table, context: Context) -> Table:
             crowded[first, second] = crowded[second, first] = True
     rivals[np.ix_(lines, lines)] = crowded
     # Two new values of one figure cannot both be printed, however they are worded.
-    for _, same in _by_revised(table, lines.tolist()).items():
-        for earlier, later in pairwise(same):
-            rivals[earlier, later] = rivals[later, earlier] = True
+    for same in _by_revised(table, context.options.language, lines.tolist()):
+        rivals[np.ix_(same, same)] = True
+    np.fill_diagonal(rivals, False)
     return table.adding(rivals=rivals).deciding(superseded)
 
 
-def _by_revised(table: Table, lines: list[int]) -> dict[object, list[int]]:
-    found: dict[object, list[int]] = {}
-    for line in lines:
-        if line in table.revises:
-            found.setdefault(table.revises[line], []).append(line)
-    return found
+def _by_revised(table: Table, language: str, lines: list[int]) -> list[list[int]]:
+    """The lines that change one told sentence, apart if they count the dead and the injured."""
+    found: dict[tuple[Told, str], list[int]] = {}
+    for line in filter(table.revises.__contains__, lines):
+        figures = read_statement(table.text.sentences[line], language).figures
+        for fate in {figure.fate for figure in figures if figure.fate} or {""}:
+            found.setdefault((table.revises[line], fate), []).append(line)
+    return list(found.values())
 
 
 def _shares(table: Table, context: Context, lines: NDArray[np.intp]) -> Floats:

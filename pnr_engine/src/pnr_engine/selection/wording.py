@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pnr_engine.cleaning.seams import VERB
 from pnr_engine.selection.names import Name, names
 from pnr_engine.text import Analysis
+from pnr_engine.text.abbreviations import ENGLISH_SHORT_FORMS
 from pnr_engine.text.lookup import Phrases
 
 _SAID = r"(?:said|says|added|adds|told|wrote|asked|explained|continued|warned|noted)"
@@ -77,6 +78,7 @@ _MONTH = re.compile(
 _PERFECT = re.compile(r" ha(?:s|ve) (?:been |now )?[a-z]+(?:ed|en|un|t|d)\b")
 _PAST = re.compile(r" (?:[a-z]{2,}ed|said|was|were|told|took|made|began|left|fell|rose)\b")
 _ATTRIBUTED = re.compile(rf" (?:{_SAID}|say|reported)(?: on)?(?: \w+day)?\.$")
+_STOP_THEN_SMALL = re.compile(r" ([A-Za-z][a-z]{4,})\. [a-z]+ ")
 _CONTRACTIONS = ("n't", "'re ", "'ll ", "'ve ", " it's", "It's", "hat's", "here's")
 _ATTRIBUTION_CHARACTERS = 24
 
@@ -122,6 +124,12 @@ def read_wording(sentence: str) -> Wording:
     definite = _DEFINITE_SUBJECT.match(own, subject)
     noun = definite[1].split()[-1] if definite else ""
     return Wording(own, names(own), subject, noun, _DEFINITE.findall(own))
+
+
+def is_spliced(sentence: str) -> bool:
+    """One sentence ends inside it, and the tail of another follows."""
+    words = _STOP_THEN_SMALL.findall(sentence) if ". " in sentence else ()
+    return not (ENGLISH_SHORT_FORMS.issuperset(map(str.lower, words)) or sentence.islower())
 
 
 def wording_features(
