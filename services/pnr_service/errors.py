@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+FULL_STORE_CURES = "raise its maxmemory, shorten a topic's --retain, or delete a topic"
+
 
 class PnrError(Exception):
     """The root of all expected failures. The message is complete without a traceback."""

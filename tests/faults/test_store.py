@@ -1,11 +1,14 @@
 """Redis losing data, refusing work, or set up to lose it."""
 
 import json
+import random
 
-from pnr_service.storage.headers import read_topic
+from pnr_service.runtime.draining import close_open_batches
+from pnr_service.storage.headers import configure, read_topic
 from tests.faults import verdict
 from tests.faults.probing import Probes
 from tests.servers import Stack
+from tests.service.story import FERRIES, FIRE, article, send, work
 
 
 def test_an_idle_worker_notices_a_rollback(rig):
@@ -73,6 +76,28 @@ def test_a_full_redis_is_named_and_waited_for(rig):
     assert rig.breaches() == []
 
 
+def test_a_shorter_retention_cures_a_full_redis(rig):
+    name, store = "long story", rig.backend.store
+    configure(store, name, {"window": "1d", "idle": "30d"})
+    noise = random.Random(1)
+    padded = (f"{FIRE} {noise.randbytes(100_000).hex()}" for _ in range(12))
+    work(rig.backend, *(article(text, day, name) for day, text in enumerate(padded, 1)))
+    rig.redis("CONFIG", "SET", "appendonly", "no")
+    rig.redis("CONFIG", "SET", "maxmemory", rig.redis("INFO", "memory")["used_memory"] - 500_000)
+    send(rig.backend, article(FERRIES, 12, name))
+
+    for command, status in (("flush", 1), ("preview", 0)):
+        told = rig.start(command, name)
+        assert told.wait() == status and "out of memory; raise its maxmemory" in told.log
+    worker = rig.start_worker()
+    rig.until(lambda: "is out of memory; waiting" in worker.log, "the warning")
+    assert rig.start("topic", "set", name, "--retain", "1d").wait() == 0
+    rig.catch_up()
+    topic = read_topic(store, name)
+    assert (topic.first_batch, topic.progress.open.documents) == (11, 2)
+    assert close_open_batches(rig.backend)[0].batch == 12
+
+
 def test_a_worker_cut_off_from_redis_gives_its_partitions_away(rig):
     rig.redis("ACL", "SETUSER", "second", "on", ">secret", "~*", "+@all")
     url = rig.redis_stack.redis.replace("//", "//second:secret@")
@@ -91,11 +116,13 @@ def test_a_worker_cut_off_from_redis_gives_its_partitions_away(rig):
 def test_eviction_is_refused_and_a_missing_journal_is_warned_of(rig):
     assert "AOF" not in rig.start_worker().log
     rig.redis("CONFIG", "SET", "appendonly", "no")
-    assert "AOF off" in rig.start_worker().log
+    worker = rig.start_worker()
+    assert "AOF off" in worker.log
     rig.redis("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
     refused = rig.start("worker")
     assert refused.wait() == 1
     assert "allkeys-lru" in refused.log and "noeviction" in refused.log
+    rig.until(lambda: "allkeys-lru" in worker.log, "the running worker's warning")
 
 
 def test_two_prefixes_on_one_broker_do_not_disturb_each_other(rig, make_rig, servers):

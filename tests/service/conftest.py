@@ -5,9 +5,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from deploy.local_stack import programs
 from pnr_service.adapters.backends import open_embedded, open_servers
 from pnr_service.adapters.config import KafkaConfig, RedisConfig
-from tests.servers import skip_if_quick, unique_prefix
+from tests.servers import Stack, skip_if_quick, unique_prefix
 from tests.service.mail_server import MailServer, make_certificate
 from tests.service.serving import running
 from tests.service.website import Website
@@ -95,6 +96,13 @@ def installation(request):
 def backend(installation):
     with closing(installation.open()) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def redis_cluster():
+    """Valkey where it is installed, since `tests/faults` has Redis's own. Do not break it."""
+    with Stack(only="redis", shape="cluster", valkey=bool(programs.find("valkey-server"))) as stack:
+        yield stack
 
 
 @pytest.fixture

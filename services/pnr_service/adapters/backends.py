@@ -14,7 +14,9 @@ from pnr_service.storage.buckets import Buckets
 from pnr_service.storage.migrations import migrate
 
 
-def open_embedded(folder: Path | None, prefix: str = "pnr", archive: str | None = None) -> Backend:
+def open_embedded(
+    folder: Path | None, prefix: str = "pnr", archive: str | None = None, *, as_it_is: bool = False
+) -> Backend:
     """The SQLite back end in a folder or, with none, a scratch one that is gone once closed."""
     from pnr_service.adapters.sqlite.database import Database
     from pnr_service.adapters.sqlite.log import SqliteLog
@@ -23,6 +25,8 @@ def open_embedded(folder: Path | None, prefix: str = "pnr", archive: str | None 
     check_prefix(prefix)
     database = Database(folder / f"{prefix}.sqlite3" if folder else None)
     store = SqliteStore(database)
+    if as_it_is:
+        return Backend(SqliteLog(database, prefix), store, _index(None, prefix))
     migrate(store)
     backend = Backend(SqliteLog(database, prefix), store, _index(folder, prefix))
     return _with_archive(backend, prefix, archive) if folder or archive else backend
@@ -34,13 +38,17 @@ def open_servers(
     prefix: str = "pnr",
     folder: Path | None = None,
     archive: str | None = None,
+    *,
+    as_it_is: bool = False,
 ) -> Backend:
-    """`folder` is for the search index."""
+    """`folder` is for the search index. A store `as_it_is` is only fit to be copied into."""
     from pnr_service.adapters.kafka.log import KafkaLog
     from pnr_service.adapters.redis.store import RedisStore
 
     check_prefix(prefix)
     store = RedisStore(redis, prefix, Buckets)
+    if as_it_is:
+        return Backend(KafkaLog(kafka, prefix), store, _index(None, prefix))
     migrate(store)
     server = hashlib.sha256(redis.url.rpartition("@")[2].encode()).hexdigest()[:12]
     backend = Backend(KafkaLog(kafka, prefix), store, _index(folder, f"{prefix}@{server}"))

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,11 @@ _KAFKA_SETTINGS: dict[str, tuple[str, Any]] = {
 
 _flags = combined(
     setting("--kafka", metavar="HOSTS", help="Kafka brokers, as host:port,... Needs --redis."),
-    setting("--redis", metavar="URL", help="Redis, as redis://host:6379/0. Needs --kafka."),
+    setting(
+        "--redis",
+        metavar="URL",
+        help="Redis, a cluster or a sentinel, as redis://host:6379. Needs --kafka.",
+    ),
     setting(
         "--data",
         type=click.Path(file_okay=False, path_type=Path),
@@ -60,18 +65,63 @@ _flags = combined(
 )
 
 
+@dataclass(frozen=True)
+class Connection:
+    """What the flags say. With no `redis`, the back end is the embedded one."""
+
+    kafka: str | None
+    redis: str | None = field(repr=False)
+    data: Path | None
+    prefix: str
+    redis_ca: str | None
+    archive: str | None
+    tuning: dict[str, Any]
+
+    def open(self) -> Backend:
+        from platformdirs import user_data_path
+
+        folder = self.data or user_data_path("pnr")
+        if not (self.kafka and self.redis):
+            return open_embedded(folder, self.prefix, self.archive)
+        kafka = self.brokers(self.kafka)
+        redis = RedisConfig(
+            url=self.redis,
+            password=secret("redis_password"),
+            sentinel_password=secret("redis_sentinel_password"),
+            ca_file=self.redis_ca,
+        )
+        return open_servers(kafka, redis, self.prefix, folder, self.archive)
+
+    def brokers(self, hosts: str) -> KafkaConfig:
+        # Longer than a fetch waits, and too short for a send to fail the worker's health check.
+        if not 1 <= self.tuning.get("timeout_seconds", 1) <= 45:
+            raise click.UsageError("--kafka-timeout must be between 1s and 45s")
+        return KafkaConfig(hosts=hosts, password=secret("kafka_password"), **self.tuning)
+
+
+def with_connection(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the connection flags to a command, and pass it the `connection` that they describe."""
+
+    @functools.wraps(command)
+    def described(**arguments: Any) -> None:
+        connection = _connection(arguments)
+        command(connection=connection, **arguments)
+
+    return _flags(described)
+
+
 def with_backend(command: Callable[..., None]) -> Callable[..., None]:
     """Add the connection flags to a command, and pass it the open `backend`."""
 
     @functools.wraps(command)
-    def connected(**arguments: Any) -> None:
-        with closing(_open(arguments)) as backend:
+    def connected(connection: Connection, **arguments: Any) -> None:
+        with closing(connection.open()) as backend:
             command(backend=backend, **arguments)
 
-    return _flags(connected)
+    return with_connection(connected)
 
 
-def _open(arguments: dict[str, Any]) -> Backend:
+def _connection(arguments: dict[str, Any]) -> Connection:
     """Takes the connection flags out of `arguments`."""
     kafka, redis, data, prefix, redis_ca, archive = map(
         arguments.pop, ("kafka", "redis", "data", "prefix", "redis_ca", "archive")
@@ -88,24 +138,5 @@ def _open(arguments: dict[str, Any]) -> Backend:
         raise click.UsageError(
             "give both --kafka and --redis, or neither for the embedded back end"
         )
-    from platformdirs import user_data_path
-
-    folder = data or user_data_path("pnr")
-    if not kafka:
-        return open_embedded(folder, prefix, archive)
     given = {name: value for name, value in tuning.items() if value is not None}
-    # Longer than a fetch waits, and too short for a send to fail the worker's health check.
-    if not 1 <= given.get("timeout_seconds", 1) <= 45:
-        raise click.UsageError("--kafka-timeout must be between 1s and 45s")
-    return open_servers(
-        KafkaConfig(hosts=kafka, password=secret("kafka_password"), **given),
-        RedisConfig(
-            url=redis,
-            password=secret("redis_password"),
-            sentinel_password=secret("redis_sentinel_password"),
-            ca_file=redis_ca,
-        ),
-        prefix,
-        folder,
-        archive,
-    )
+    return Connection(kafka, redis, data, prefix, redis_ca, archive, given)

@@ -140,6 +140,21 @@ def delete(backend: Backend, name: str) -> None:
 
 
 @topic.command()
+@click.argument("name")
+@with_backend
+def reset(backend: Backend, name: str) -> None:
+    """Let a damaged topic go on, without its documents, summaries and memory.
+
+    It keeps its settings, feeds, webhook and batch numbers, and the documents held back for it.
+    """
+    from pnr_service.topics.damage import reset_topic
+
+    hold = reset_topic(backend.store, name).hold
+    held = counted(len(hold.queue) if hold else 0, "document")
+    note(f"Reset {name}, with {held} to take in. Check its settings with `pnr topic show`.")
+
+
+@topic.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--format", type=click.Choice(["jsonl"]), expose_value=False, hidden=True)
 @secrets_flag

@@ -1,6 +1,6 @@
 """A store of values in spaces, with conditional commits and timers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import NamedTuple, Protocol
@@ -63,10 +63,19 @@ class Store(Protocol):
     def scan(self, space: str) -> dict[bytes, bytes]:
         """All of a space, each bucket's part as it is at one moment."""
 
+    def spaces(self) -> list[str]:
+        """Those that hold anything. This may look at every key of the server."""
+
+    def pages(self, space: str) -> Iterator[dict[bytes, bytes]]:
+        """All of a space of any size, a little at a time. An entry may come twice."""
+
     def due(self, now: float) -> list[str]:
         """The topics whose timer is at or before `now`, earliest first."""
 
     def commit(self, change: Change) -> bool: ...
+
+    def alarms(self) -> list[str]:
+        """Those of the concerns that may arise at any time, and cannot wait."""
 
     def concerns(self) -> list[str]:
         """What an operator should know about how safe the data is."""

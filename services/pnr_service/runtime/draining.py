@@ -7,7 +7,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
-from pnr_service.errors import ModelUnavailableError, UnavailableError
+from pnr_service.errors import (
+    FULL_STORE_CURES,
+    ModelUnavailableError,
+    StoreFullError,
+    UnavailableError,
+)
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
 from pnr_service.runtime.archivist import archiving_beside
@@ -19,7 +24,7 @@ from pnr_service.storage import outbox, positions, presence
 from pnr_service.storage.headers import list_topics, load_topic, require_topic
 from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
-from pnr_service.topics.status import in_brief, watched_streams
+from pnr_service.topics.status import hold_warning, in_brief, watched_streams
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +44,10 @@ class TopicsHeldError(ModelUnavailableError):
         first, *others = held
         also = f" (and so do {', '.join(repr(one.name) for one in others)})" if others else ""
         cause = first.hold.cause if first.hold else ""
-        super().__init__(f"{first.name!r} waits, with nothing lost{also}: {cause}")
+        if first.is_damaged:
+            super().__init__(f"{first.name!r} waits{also}: {hold_warning(first)}")
+        else:
+            super().__init__(f"{first.name!r} waits, with nothing lost{also}: {cause}")
         self.held, self.summaries = held, summaries
 
 
@@ -74,8 +82,14 @@ def drain(
         goal = Goal(backend, worker.stream_filter)
         total, started = goal.left(), time.monotonic()
         reviewed_at = started
+
+        def on_failure() -> None:
+            worker.observer.looped(ready=False)
+            if isinstance(outage.error, StoreFullError):
+                raise StoreFullError(f"{outage.error}; {FULL_STORE_CURES}")
+
         while True:
-            with outage.attempt(lambda: worker.observer.looped(ready=False)):
+            with outage.attempt(on_failure):
                 # Even with nothing to read, this finds out whether the log has lost records.
                 worked = worker.poll(0.0 if not worker.reader.cursors() else 0.5)
                 if not worked or time.monotonic() - reviewed_at > _TRANSACTION_SECONDS:
@@ -94,8 +108,12 @@ def drain(
 
 def settle(backend: Backend, on_progress: OnProgress = lambda done, total: None) -> None:
     """Return once all that was published before is in: by running workers, or else by us."""
-    if obstacles := _settled(backend, on_progress).obstacles:
-        logger.warning("some documents may be missing: %s", in_brief(obstacles.values()))
+    try:
+        causes = list(_settled(backend, on_progress).obstacles.values())
+    except StoreFullError as error:
+        causes = [str(error)]
+    if causes:
+        logger.warning("some documents may be missing: %s", in_brief(causes))
 
 
 def _settled(backend: Backend, on_progress: OnProgress) -> Goal:

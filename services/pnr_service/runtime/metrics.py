@@ -85,7 +85,7 @@ class Metrics(RejectionLogger):
             self._documents.labels(outcome).inc()
         self._rejections.inc(len(work.rejections))
         super().committed(work)
-        self._model_failures.inc(len(work.held))
+        self._model_failures.inc(sum(not one.is_damaged for one in work.held))
         for held in work.held:
             logger.error("%r: %s", held.name, hold_warning(held))
         for topic, summary, iterations, seconds in work.closes:

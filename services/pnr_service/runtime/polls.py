@@ -22,6 +22,7 @@ from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction
 from pnr_service.topics import holding
 from pnr_service.topics.admission import Arrival, admit
+from pnr_service.topics.damage import blaming
 from pnr_service.topics.encoders import EncoderOf
 
 logger = logging.getLogger(__name__)
@@ -115,13 +116,20 @@ def resume(transaction: Transaction, name: str, encoder_of: EncoderOf, deadline:
     work, topic = Work(), find_topic(transaction, name)
     if not (topic and topic.hold):
         return work
+    if topic.hold.is_damage:
+        # There is nothing to try, but the log is reminded.
+        work.held.append(holding.after_failure(topic, topic.hold.cause, time.time()))
+        save_topic(transaction, work.held[-1])
+        return work
     try:
         encoder = encoder_of(topic.settings)
     except ModelUnavailableError as error:
         work.held.append(holding.after_failure(topic, error, time.time()))
         save_topic(transaction, work.held[-1])
         return work
-    for partition, record in holding.next_records(transaction, topic):
+    with blaming(topic):
+        records = list(holding.next_records(transaction, topic))
+    for partition, record in records:
         one = _polled(partition, record, name)
         topic = _admit(transaction, topic, one, work, lambda settings: encoder)
         topic = holding.dequeue(transaction, topic)
@@ -137,7 +145,7 @@ def resume(transaction: Transaction, name: str, encoder_of: EncoderOf, deadline:
 def _admit_or_hold(
     transaction: Transaction, topic: Topic, one: PolledRecord, work: Work, encoder_of: EncoderOf
 ) -> Topic:
-    if not (topic.hold and topic.hold.queue):
+    if not (topic.hold and (topic.hold.queue or topic.hold.is_damage)):
         closes_before = len(work.closes)
         try:
             topic = _admit(transaction, topic, one, work, encoder_of)
@@ -154,7 +162,8 @@ def _admit(
     try:
         if isinstance(one.decoded, BadDocumentError):
             raise one.decoded
-        topic, outcome, closes = admit(transaction, topic, one.decoded, encoder_of)
+        with blaming(topic):
+            topic, outcome, closes = admit(transaction, topic, one.decoded, encoder_of)
     except BadDocumentError as error:
         work.rejections.append(_reject(one, str(error), topic.name))
         return topic

@@ -13,6 +13,7 @@ from pnr_service.runtime.archivist import archiving_beside
 from pnr_service.runtime.clock import ClockCloser
 from pnr_service.runtime.observer import Observer
 from pnr_service.runtime.outage import Outage
+from pnr_service.runtime.room import with_room
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import positions, presence
 from pnr_service.storage.records import Topic
@@ -24,6 +25,7 @@ _POLL_SECONDS = 1.0
 _TICK_SECONDS = 0.25
 _TIDY_SECONDS = 2.0
 _LAG_SECONDS = 7.0
+_INSPECTION_SECONDS = 5.0
 # A worker that alone is cut off from the store must not keep its partitions from the others.
 _GIVE_WAY_SECONDS = 10.0
 
@@ -72,15 +74,18 @@ class _Rounds:
         # For other threads, which may not ask the reader.
         self.partitions: frozenset[Partition] = frozenset()
         self._obstacles: set[str] = set()
+        self._alarms: set[str] = set()
         self.restart()
 
     def restart(self) -> None:
         self._clock = ClockCloser(self._worker)
-        self._tidied_at = self._measured_at = self._ticked_at = float("-inf")
+        self._tidied_at = self._measured_at = self._ticked_at = self._inspected_at = float("-inf")
         self._fresh, self._closes_waiting, self._has_acknowledged = True, False, False
 
     def next(self) -> None:
         worker = self._worker
+        if time.monotonic() - self._inspected_at >= _INSPECTION_SECONDS:
+            self._inspect_store()
         if time.monotonic() - self._tidied_at >= _TIDY_SECONDS:
             self._tidy()
         if time.monotonic() - self._measured_at >= _LAG_SECONDS:
@@ -102,9 +107,16 @@ class _Rounds:
     def _tidy(self) -> None:
         store = self._worker.backend.store
         self._worker.tidy(send_all=self._fresh)
-        presence.announce(store, self._id, presence.Heartbeat(time.time(), self._pattern))
+        heartbeat = presence.Heartbeat(time.time(), self._pattern)
+        with_room(store, lambda: presence.announce(store, self._id, heartbeat))
         self.partitions = frozenset(self._worker.reader.cursors())
         self._fresh, self._tidied_at = False, time.monotonic()
+
+    def _inspect_store(self) -> None:
+        alarms = set(self._worker.backend.store.alarms())
+        for alarm in sorted(alarms - self._alarms):
+            logger.warning("%s", alarm)
+        self._alarms, self._inspected_at = alarms, time.monotonic()
 
     def _measure_lag(self) -> None:
         """This is also what notices a lost broker: a consumer waits in silence."""

@@ -12,6 +12,7 @@ from pnr_service.model.messages import ClosedBy
 from pnr_service.ports import Backend, Partition, StreamFilter
 from pnr_service.runtime import locating, polls
 from pnr_service.runtime.observer import Observer, Work
+from pnr_service.runtime.room import with_room
 from pnr_service.storage import outbox
 from pnr_service.storage.buckets import by_bucket
 from pnr_service.storage.headers import find_topic, header_keys, save_topic
@@ -20,7 +21,9 @@ from pnr_service.storage.records import Topic
 from pnr_service.storage.transaction import Transaction, consult, transact
 from pnr_service.topics import holding
 from pnr_service.topics.closing import close_batch
+from pnr_service.topics.damage import DamagedTopicError, blaming, hold_damaged
 from pnr_service.topics.encoders import topic_encoder
+from pnr_service.topics.status import hold_warning
 
 logger = logging.getLogger(__name__)
 
@@ -146,7 +149,8 @@ class Worker:
         except ModelUnavailableError as error:
             work.held.append(holding.after_failure(topic, error, time.time()))
             return work.held[-1]
-        work.closes.append(close_batch(transaction, topic, closed_by, encoder))
+        with blaming(topic):
+            work.closes.append(close_batch(transaction, topic, closed_by, encoder))
         return work.closes[-1].topic
 
     def _commit_and_send(self, *decisions: Callable[[Transaction], Work]) -> Work:
@@ -154,7 +158,7 @@ class Worker:
         work = Work()
         for decide in decisions:
             # Vectors, headers, positions, summaries and the outbox change together or not at all.
-            done = transact(self.backend.store, decide, self.observer.conflicted)
+            done = self._commit(decide)
             self.observer.committed(done)
             work.add(done)
         # A crash from here on leaves the outbox to be swept, and the same bytes are sent again.
@@ -165,6 +169,15 @@ class Worker:
             if (before := min(topic.first_batch, topic.last_batch - UNREAD_MARGIN_BATCHES)) > 1:
                 self.backend.log.release_summaries(topic.name, before)
         return work
+
+    def _commit(self, decide: Callable[[Transaction], Work]) -> Work:
+        store = self.backend.store
+        while True:
+            try:
+                return with_room(store, partial(transact, store, decide, self.observer.conflicted))
+            except DamagedTopicError as error:
+                if held := transact(store, partial(hold_damaged, seen=error.topic)):
+                    logger.error("%r: %s", held.name, hold_warning(held))
 
     def _locate(self, partitions: Collection[Partition]) -> dict[Partition, int]:
         def decide(transaction: Transaction) -> locating.Located:

@@ -15,7 +15,7 @@ from pnr_service.storage.archiving import remove_expired
 from pnr_service.storage.backlog import unread_now
 from pnr_service.storage.feeds import unsubscribe_topic
 from pnr_service.storage.keys import DELETED, TOPICS, TopicKeys
-from pnr_service.storage.records import Topic
+from pnr_service.storage.records import Hold, Topic
 from pnr_service.storage.rejections import clear_rejections
 from pnr_service.storage.transaction import Transaction, scan, transact, unpack
 from pnr_service.storage.webhooks import WEBHOOKS
@@ -47,7 +47,29 @@ def load_topic(transaction: Transaction, name: str) -> Topic:
     if topic := find_topic(transaction, name):
         return topic
     last_batch = transaction.get_guarded(TopicKeys(name).deleted, int) or 0
-    return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1, life=os.urandom(8))
+    keys, hold = TopicKeys(name), None
+    if any(transaction.read([keys.document(0), keys.term_counts])):
+        # Its entries have outlived the header. Starting afresh would overwrite them.
+        last_batch = max([last_batch, *map(keys.batch_number, _fields(transaction.store, keys))])
+        hold = Hold(cause="", since=time.time(), retry_at=0.0).for_damage("its settings and state")
+    life = os.urandom(8)
+    return Topic(name=name, last_batch=last_batch, first_batch=last_batch + 1, life=life, hold=hold)
+
+
+def clear_history(transaction: Transaction, topic: Topic) -> range:
+    """Remove its entries, but for the held records. Returns those of them that are still there."""
+    keys, queue = TopicKeys(topic.name), topic.hold.queue if topic.hold else range(0)
+    fields = _fields(transaction.store, keys)
+    while queue and keys.held(queue.start).field not in fields:
+        queue = queue[1:]
+    for field in fields - {keys.held(number).field for number in queue}:
+        transaction.delete(Key(keys.space, field))
+    transaction.drop(keys.memory_space)
+    return queue
+
+
+def _fields(store: Store, keys: TopicKeys) -> set[bytes]:
+    return {field for page in store.pages(keys.space) for field in page}
 
 
 def save_topic(transaction: Transaction, topic: Topic) -> None:

@@ -51,6 +51,11 @@ def position_key(partition: Partition, bucket: int = 0) -> Key:
     return in_bucket(Key(POSITIONS, f"{partition.stream}:{partition.number}".encode()), bucket)
 
 
+def named_partition(field: bytes) -> Partition:
+    stream, _, number = field.decode().rpartition("@")[2].rpartition(":")
+    return Partition(stream, int(number))
+
+
 def is_archivable(key: Key) -> bool:
     """Whether a key is that of a text or an explanation."""
     return key.field.startswith((b"x:", b"e:")) and "topic:" in key.space
@@ -122,6 +127,10 @@ class TopicKeys:
 
     def batch(self, batch: int) -> Key:
         return Key(self.space, b"b:%d" % batch)
+
+    def batch_number(self, field: bytes) -> int:
+        """0 for a field that is no batch's."""
+        return int(field[2:]) if field.startswith(b"b:") else 0
 
     def summary(self, batch: int) -> Key:
         return Key(self.space, b"s:%d" % batch)

@@ -24,6 +24,8 @@ class Step(NamedTuple):
 # By the version that each leads to, from 2 without a gap. A released step never changes.
 STEPS: dict[int, Step] = {}
 FORMAT_VERSION = max(STEPS, default=1)
+# No step's bookmark, which is empty or ends in a zero byte.
+UNFINISHED_COPY = b"copying"
 
 
 def is_current(transaction: Transaction, *, guarded: bool = True) -> bool:
@@ -77,6 +79,10 @@ def _state(transaction: Transaction, *, guarded: bool = True) -> tuple[int, byte
     if guarded:
         transaction.guard(FORMAT)
         transaction.guard(BOOKMARK)
+    if bookmark == UNFINISHED_COPY:
+        raise PnrError(
+            "`pnr store copy` has not finished filling this store; wait, or run it again"
+        )
     if (version := int(stored or 0)) > FORMAT_VERSION:
         raise PnrError(
             f"the store has format version {version}, newer than the version "

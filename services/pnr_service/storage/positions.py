@@ -1,12 +1,22 @@
 """How far each partition has been worked through. The store's position is the true one."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal
 
 from pnr_service.errors import StoreEmptiedError
 from pnr_service.ports import Backend, Key, Log, Partition, Span, Store, StreamFilter
-from pnr_service.storage.keys import ATTACHED, BOOKMARK, FORMAT, in_bucket, position_key
+from pnr_service.storage.keys import (
+    ATTACHED,
+    BOOKMARK,
+    FORMAT,
+    POSITIONS,
+    in_bucket,
+    named_bucket,
+    named_partition,
+    position_key,
+)
 from pnr_service.storage.migrations import is_current, migrate
 from pnr_service.storage.transaction import MissingValueError, Transaction, transact, unpack
 
@@ -32,6 +42,20 @@ def stored_positions(store: Store, partitions: Collection[Partition]) -> dict[Pa
         for partition, distinct in found.items()
         if None not in distinct
     }
+
+
+def all_positions(store: Store) -> list[dict[Partition, int]]:
+    """By bucket."""
+    found: list[dict[Partition, int]] = [{} for _ in range(store.bucket_count)]
+    for field, value in store.scan(POSITIONS).items():
+        found[named_bucket(field)][named_partition(field)] = unpack(value, int)
+    return found
+
+
+def other_streams(backend: Backend) -> list[re.Pattern[str]]:
+    """Patterns for the streams that workers have read beside the documents."""
+    streams = {one.stream for positions in all_positions(backend.store) for one in positions}
+    return [re.compile(re.escape(one)) for one in streams - {backend.log.streams.documents}]
 
 
 def lag(store: Store, spans: Mapping[Partition, Span]) -> dict[Partition, int]:

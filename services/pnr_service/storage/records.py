@@ -42,6 +42,12 @@ class Hold(msgspec.Struct, frozen=True, kw_only=True):
     failures: int = 0
     queue_start: int = 0
     queue_end: int = 0
+    # Only a reset ends such a hold. Any other is for a model.
+    is_damage: bool = False
+
+    def for_damage(self, lost: str) -> "Hold":
+        cause = f"the store has lost {lost}, as Redis does when it evicts keys"
+        return msgspec.structs.replace(self, cause=cause, is_damage=True)
 
     @property
     def queue(self) -> range:
@@ -81,6 +87,10 @@ class Topic(msgspec.Struct, frozen=True, kw_only=True):
     # The documents that its filter let in and kept out, since the filter last changed.
     matched: int = 0
     filtered: int = 0
+
+    @property
+    def is_damaged(self) -> bool:
+        return self.hold is not None and self.hold.is_damage
 
     @property
     def retained_batches(self) -> range:

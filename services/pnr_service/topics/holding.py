@@ -19,7 +19,7 @@ _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2.0, 300.0
 _RECORDS_PER_READ = 20
 
 
-def after_failure(topic: Topic, error: ModelUnavailableError, now: float) -> Topic:
+def after_failure(topic: Topic, error: ModelUnavailableError | str, now: float) -> Topic:
     hold = topic.hold or Hold(cause="", since=now, retry_at=now)
     wait = backoff_seconds(hold.failures, _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS)
     hold = replace(hold, cause=str(error), failures=hold.failures + 1, retry_at=now + wait)

@@ -1,6 +1,7 @@
 """How the service and each of its topics are doing."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
@@ -48,6 +49,7 @@ class TopicStatus(msgspec.Struct, frozen=True):
     lag: int
     rejections: int
     waits_for_model: bool
+    damaged: bool
     # The documents that wait with it, in no batch yet.
     held: int
     warnings: list[str]
@@ -132,7 +134,8 @@ def topic_status(
         last_summary=_last_summary(topic.latest) if topic.latest else None,
         lag=lag.get(topic.partition, 0) if topic.partition else 0,
         rejections=rejections.get(topic.name, 0),
-        waits_for_model=topic.hold is not None,
+        waits_for_model=topic.hold is not None and not topic.is_damaged,
+        damaged=topic.is_damaged,
         held=len(topic.hold.queue) if topic.hold else 0,
         warnings=list(filter(None, [hold_warning(topic), query_warning(topic)])),
         matched=topic.matched,
@@ -146,6 +149,11 @@ def hold_warning(topic: Topic) -> str | None:
     if topic.hold is None:
         return None
     since = format_instant(topic.hold.since)
+    if topic.is_damaged:
+        return (
+            f"{topic.hold.cause}; new documents have been kept for it since {since}. Restore a "
+            f"backup, or go on without its history: `pnr topic reset {shlex.quote(topic.name)}`"
+        )
     return f"{topic.hold.cause}; the topic has waited since {since}, with nothing lost"
 
 

@@ -66,6 +66,16 @@ class Router:
             }
         return {at: None if isinstance(one, Exception) else one for at, one in replies.items()}
 
+    def names(self, pattern: str) -> Iterator[bytes]:
+        """The keys that match, on all primaries."""
+        with self._doubting():
+            for address in dict.fromkeys(self._primaries()):
+                cursor = None
+                while cursor != 0:
+                    scan: Command = ["SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000]
+                    cursor, found = self._servers.ask(address, *scan)
+                    yield from found
+
     def close(self) -> None:
         self._topology.close()
         self._servers.close()

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,8 @@ from pnr_service.adapters.redis import script
 from pnr_service.adapters.redis.routing import Router
 from pnr_service.adapters.redis.script import Step
 from pnr_service.adapters.redis.servers import Command
-from pnr_service.errors import PnrError, StoreFullError, UnavailableError
+from pnr_service.adapters.redis.url import Address
+from pnr_service.errors import FULL_STORE_CURES, PnrError, StoreFullError, UnavailableError
 from pnr_service.ports import Change, Key, Placement, fields_by_space
 
 # What a process that dies between buckets costs the others.
@@ -20,6 +21,7 @@ _LOCK_SECONDS = 3.0
 _LOCK_PAUSE_SECONDS = 0.005
 # What a full Redis lets a commit add to entries that it has already, as new settings may.
 _SLACK_BYTES = 256
+_FIELDS_PER_PAGE = 500
 
 
 class RedisStore:
@@ -27,10 +29,11 @@ class RedisStore:
         self, config: RedisConfig, prefix: str, placement: Callable[[int], Placement]
     ) -> None:
         self._router = Router(config)
+        self._prefix = prefix
         self._prefixes = [f"{prefix}:{tag}" for tag in self._router.tags]
         self.bucket_count = len(self._prefixes)
         self._placement = placement(self.bucket_count)
-        for problem in self._evictions():
+        for problem in _evictions(self._router.info("memory")):
             self.close()
             raise PnrError(problem)
 
@@ -56,6 +59,20 @@ class RedisStore:
         parts = self._ask_each(self._placement.of_space(space), "HGETALL", space)
         return {field: value for part in parts for field, value in part.items()}
 
+    def spaces(self) -> list[str]:
+        start = f"{self._prefix}:"
+        names = (name.decode().removeprefix(start) for name in self._router.names(f"{start}*"))
+        return sorted({name.rpartition("}:")[2] for name in names} - {script.TIMERS, script.LOCK})
+
+    def pages(self, space: str) -> Iterator[dict[bytes, bytes]]:
+        for bucket in self._placement.of_space(space):
+            cursor = None
+            while cursor != 0:
+                scan = cursor or 0, "COUNT", _FIELDS_PER_PAGE
+                [(cursor, page)] = self._ask_each([bucket], "HSCAN", space, *scan)
+                if page:
+                    yield page
+
     def due(self, now: float) -> list[str]:
         buckets = range(self.bucket_count)
         parts = self._ask_each(buckets, "ZRANGEBYSCORE", script.TIMERS, "-inf", now, "WITHSCORES")
@@ -71,8 +88,16 @@ class RedisStore:
             return self._apply(parts)
         return self._apply_under_locks(dict(sorted(parts.items())))
 
+    def alarms(self) -> list[str]:
+        memory = self._router.info("memory")
+        return _evictions(memory) + [
+            f"Redis at {address} is full; {FULL_STORE_CURES}"
+            for address, info in memory.items()
+            if info and 0 < info.get("maxmemory", 0) <= info.get("used_memory", 0)
+        ]
+
     def concerns(self) -> list[str]:
-        found = self._evictions()
+        found = self.alarms()
         for address, info in self._router.info("persistence").items():
             if info is None:
                 found.append(
@@ -87,15 +112,6 @@ class RedisStore:
 
     def close(self) -> None:
         self._router.close()
-
-    def _evictions(self) -> list[str]:
-        # INFO rather than CONFIG, which more hosted services switch off.
-        return [
-            f"Redis at {address} has the eviction policy {policy}, which would drop data "
-            "silently; set maxmemory-policy to noeviction"
-            for address, info in self._router.info("memory").items()
-            if (policy := (info or {}).get("maxmemory_policy", "")).startswith("allkeys-")
-        ]
 
     def _ask_each(self, buckets: Iterable[int], name: str, space: str, *rest: Any) -> list[Any]:
         commands = {bucket: [[name, self._prefixes[bucket] + space, *rest]] for bucket in buckets}
@@ -180,3 +196,13 @@ class RedisStore:
         after = [len(value or b"") for value in writes.values()]
         adds_entries = any(new and not old for old, new in zip(before, after, strict=False))
         return bool(sum(after) - sum(before) > (0 if adds_entries else _SLACK_BYTES))
+
+
+def _evictions(memory: Mapping[Address, dict[str, Any] | None]) -> list[str]:
+    """From INFO rather than CONFIG, which more hosted services switch off."""
+    return [
+        f"Redis at {address} has the eviction policy {policy}, which would drop data silently; "
+        "set maxmemory-policy to noeviction"
+        for address, info in memory.items()
+        if (policy := (info or {}).get("maxmemory_policy", "")).startswith("allkeys-")
+    ]

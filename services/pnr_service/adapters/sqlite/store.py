@@ -1,7 +1,7 @@
 """The store in SQLite."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pnr_service.adapters.sqlite.database import Database
 from pnr_service.ports import Change, Key, fields_by_space
@@ -24,6 +24,23 @@ class SqliteStore:
             return dict(
                 connection.execute("SELECT field, value FROM entries WHERE space = ?", [space])
             )
+
+    def spaces(self) -> list[str]:
+        with self._database.reading() as connection:
+            return [space for (space,) in connection.execute("SELECT DISTINCT space FROM entries")]
+
+    def pages(self, space: str) -> Iterator[dict[bytes, bytes]]:
+        query = (
+            "SELECT field, value FROM entries WHERE space = ? AND field >= ? ORDER BY field LIMIT ?"
+        )
+        start = b""
+        while True:
+            with self._database.reading() as connection:
+                page = dict(connection.execute(query, [space, start, _FIELDS_PER_QUERY]))
+            if not page:
+                return
+            start = max(page) + b"\0"
+            yield page
 
     def due(self, now: float) -> list[str]:
         with self._database.reading() as connection:
@@ -52,6 +69,9 @@ class SqliteStore:
             ):
                 connection.executemany(statement, rows)
             return True
+
+    def alarms(self) -> list[str]:
+        return []
 
     def concerns(self) -> list[str]:
         return []

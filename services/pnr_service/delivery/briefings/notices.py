@@ -69,6 +69,11 @@ def find_notices(backend: Backend, names: Collection[str], now: float, timezone:
         for topic in topics
         if topic.waits_for_model
     ]
+    notices += [
+        f"{heading(topic.topic)} has stopped with a fault, so some news may be missing."
+        for topic in topics
+        if topic.damaged
+    ]
     return notices
 
 
