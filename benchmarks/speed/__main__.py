@@ -24,6 +24,7 @@ ROWS = {
     "replay": processes.replay,
     "batch": processes.batch_size,
     "worker": workers.one_worker,
+    "cluster": workers.on_a_cluster,
     "two-workers": workers.two_workers,
     "topics": workers.many_topics,
     "latency": latency.closing_latency,

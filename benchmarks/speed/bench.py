@@ -69,6 +69,10 @@ class Bench:
     def stack(self):
         return self._cleanup.enter_context(Stack())
 
+    @cached_property
+    def cluster(self):
+        return self._cleanup.enter_context(Stack(only="redis", shape="cluster"))
+
     def texts(self, sentences, skip=0):
         """Documents with exactly this many sentences, starting over when the data runs out."""
         texts, index = [], skip
@@ -87,13 +91,14 @@ class Bench:
         return [" ".join(every[start : start + sentences]) for start in starts]
 
     @contextmanager
-    def service(self, topics=(), **settings):
+    def service(self, topics=(), redis=None, **settings):
         """An empty prefix on the real servers, and the flags that lead `pnr` to it."""
         stack, prefix = self.stack, unique_prefix()
-        opened = open_servers(KafkaConfig(hosts=stack.kafka), RedisConfig(url=stack.redis), prefix)
+        redis = redis or stack.redis
+        opened = open_servers(KafkaConfig(hosts=stack.kafka), RedisConfig(url=redis), prefix)
         with closing(opened) as backend:
             transact(backend.store, lambda t: [change_settings(t, n, settings) for n in topics])
-            yield backend, ["--kafka", stack.kafka, "--redis", stack.redis, "--prefix", prefix]
+            yield backend, ["--kafka", stack.kafka, "--redis", redis, "--prefix", prefix]
 
     def write(self, name, texts):
         path = self.scratch / name

@@ -77,6 +77,40 @@ def one_worker(bench):
     )
 
 
+def on_a_cluster(bench):
+    """A topic for each month of each story, so that all buckets have work."""
+    documents = by_time(
+        replace(one, topic=f"{one.topic}-{int(one.published // (30 * DAY))}")
+        for one in bench.documents
+    )
+    topics = {one.topic for one in documents}
+
+    def drained(url):
+        with bench.service(topics, url, **DAILY) as (backend, flags):
+            publish(backend, documents)
+            return run([*PNR, "worker", "--drain", "--flush", *flags])
+
+    single, cluster = in_turn(
+        lambda: drained(bench.stack.redis), lambda: drained(bench.cluster.redis), rounds=3
+    )
+
+    def rate(one):
+        count = len(documents)
+        return (
+            f"{count / one.seconds:.0f} documents/s, CPU {duration(one.cpu_seconds / count)} each"
+        )
+
+    yield Row(
+        f"One worker on a Redis Cluster of three primaries with replicas, {len(topics)} topics",
+        rate(cluster),
+        f"on one Redis, {rate(single)}",
+        f"{single.seconds / cluster.seconds:.0%}, "
+        f"by CPU {single.cpu_seconds / cluster.cpu_seconds:.0%}",
+        "80%",
+        single.seconds >= 0.8 * cluster.seconds,
+    )
+
+
 def seconds_to_work_through(bench, documents, worker_count, afterwards=lambda process: None):
     """From the first document sent until running workers have stored the last."""
     with (

@@ -4,12 +4,13 @@ All of a topic is in one bucket, together with positions, an outbox and timers o
 own. So a worker's commit stays on one server, and is rolled back whole if that one fails over.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import xxhash
 
-from pnr_service.ports import Key, Store
+from pnr_service.ports import Change, Key, Store
 from pnr_service.storage import keys
 
 T = TypeVar("T")
@@ -30,6 +31,21 @@ class Buckets:
     def of_space(self, space: str) -> Sequence[int]:
         is_spread = space in keys.BY_NAME or space in keys.IN_EVERY_BUCKET
         return range(self._count) if is_spread else [self._of_key(space, b"")]
+
+    def split(self, change: Change) -> dict[int, Change]:
+        if self._count == 1:
+            return {0: change}
+        parts = defaultdict[int, Change](lambda: Change(makes_room=change.makes_room))
+        for key, value in change.expected.items():
+            parts[self._of_key(*key)].expected[key] = value
+        for key, value in change.writes.items():
+            parts[self._of_key(*key)].writes[key] = value
+        for space in change.dropped_spaces:
+            for bucket in self.of_space(space):
+                parts[bucket].dropped_spaces.add(space)
+        for topic, due_at in change.timers.items():
+            parts[self.of_topic(topic)].timers[topic] = due_at
+        return parts
 
     def _of_key(self, space: str, field: bytes) -> int:
         if space.startswith(keys.BY_DIGEST):

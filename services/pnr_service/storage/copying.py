@@ -83,6 +83,8 @@ def copy_store(
 def _pages(source: Store, same_log: bool) -> Iterator[dict[Key, bytes | None]]:
     for space in set(source.spaces()) - _REWRITTEN - (set() if same_log else _OF_THE_LOG):
         for page in source.pages(space):
+            if not same_log and space.startswith(keys.TOPIC_SPACES):
+                page.pop(keys.BACKLOG_FIELD, None)  # Its offsets are the old log's.
             yield dict(zip(keys_in(space, page), page.values(), strict=True))
 
 

@@ -31,8 +31,11 @@ FEEDS_PAUSES = "feeds-pauses"
 # Changes with every subscription, so that an idle poller need read nothing else.
 FEEDS_REVISION = Key("feeds-revision", b"revision")
 
+TOPIC_SPACES = "topic:"
+BACKLOG_FIELD = b"backlog"
+
 # How spaces are spread over buckets. Any other is in bucket 0.
-BY_DIGEST = ("topic:", "memory:", "briefing:")
+BY_DIGEST = (TOPIC_SPACES, "memory:", "briefing:")
 BY_NAME = frozenset({TOPICS, DELETED, REJECTIONS, CLEARED, WEBHOOKS, BRIEFINGS})
 IN_EVERY_BUCKET = frozenset({ATTACHED.space, POSITIONS, OUTBOX})
 
@@ -92,14 +95,14 @@ class TopicKeys:
         self.header = Key(TOPICS, field)
         self.deleted = Key(DELETED, field)
         self.rejections = Key(REJECTIONS, field)
-        self.space = f"topic:{digest}"
+        self.space = TOPIC_SPACES + digest
         self.memory_space = f"memory:{digest}"
         self.term_counts = Key(self.space, b"terms")
         self.preview_ranks = Key(self.space, b"preview")
         self.live_stories = Key(self.space, b"live")
         self.story_marks = Key(self.space, b"marks")
         self.archived_before = Key(self.space, b"archived")
-        self.backlog = Key(self.space, b"backlog")
+        self.backlog = Key(self.space, BACKLOG_FIELD)
 
     def versions(self, document_id: str) -> Key:
         return self.of_id(document_id).recent

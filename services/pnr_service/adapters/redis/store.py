@@ -82,7 +82,7 @@ class RedisStore:
         return [name.decode() for _, name in sorted(timers)]
 
     def commit(self, change: Change) -> bool:
-        parts = self._split(change)
+        parts = self._placement.split(change)
         only_checks = not (change.writes or change.timers or change.dropped_spaces)
         if len(parts) <= 1 or change.is_divisible or only_checks or not change.expected:
             return self._apply(parts)
@@ -116,22 +116,6 @@ class RedisStore:
     def _ask_each(self, buckets: Iterable[int], name: str, space: str, *rest: Any) -> list[Any]:
         commands = {bucket: [[name, self._prefixes[bucket] + space, *rest]] for bucket in buckets}
         return [reply for [reply] in self._router.run(commands).values()]
-
-    def _split(self, change: Change) -> dict[int, Change]:
-        if self.bucket_count == 1:
-            return {0: change}
-        parts = defaultdict[int, Change](lambda: Change(makes_room=change.makes_room))
-        placement = self._placement
-        for bucket, key in zip(placement.of_keys(change.expected), change.expected, strict=True):
-            parts[bucket].expected[key] = change.expected[key]
-        for bucket, key in zip(placement.of_keys(change.writes), change.writes, strict=True):
-            parts[bucket].writes[key] = change.writes[key]
-        for space in change.dropped_spaces:
-            for bucket in placement.of_space(space):
-                parts[bucket].dropped_spaces.add(space)
-        for topic, due_at in change.timers.items():
-            parts[placement.of_topic(topic)].timers[topic] = due_at
-        return parts
 
     def _apply_under_locks(self, parts: Mapping[int, Change]) -> bool:
         """Check and lock every bucket, and only then write. The order rules out a deadlock."""
