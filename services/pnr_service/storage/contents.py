@@ -59,6 +59,13 @@ class TopicContents:
     def collection_keys(self, numbers: Iterable[int]) -> list[Key]:
         return [key for n in numbers for key in (self.keys.document(n), self.keys.vectors(n))]
 
+    def read_ahead(self, numbers: Sequence[int]) -> None:
+        """For several collections, whose texts may lie in as many objects of the archive."""
+        self.transaction.read(self.collection_keys(numbers))
+        vectors = self.transaction.read(map(self.keys.vectors, numbers))
+        pairs = zip(numbers, vectors, strict=True)
+        self.transaction.read(self.keys.body(number) for number, data in pairs if data is None)
+
     def collection(self, numbers: Sequence[int], *, keep_vectors: bool = True) -> Collection:
         self.transaction.read(self.collection_keys(numbers))
         stored = self.transaction.load(map(self.keys.document, numbers), StoredDocument)

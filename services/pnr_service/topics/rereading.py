@@ -51,6 +51,7 @@ def reread(
     current_from: float | None = None,
 ) -> Reread:
     """The documents numbered `earlier` are collection A."""
+    contents.read_ahead([*earlier, *(number for part in parts for number in part.missed)])
     old = contents.collection(earlier, keep_vectors=False).articles
     new: list[Article] = []
     origins: list[tuple[Citation, int]] = []
