@@ -22,6 +22,8 @@ TARGET_BYTES = {100: 600, 3: 2000, 2: 2000}
 
 def with_an_archive(bench):
     """All the data as one topic, measured before and after the archive is switched on."""
+    vectors = sum(len(analysis.pack()) for analysis in bench.analyses) / len(bench.analyses)
+    yield Row("An article's vectors, until it leaves collection A", f"{vectors / 1000:.1f} kB")
     for size, target in TARGET_BYTES.items():
         documents = by_time(bench.documents)[: len(bench.documents) // size * size]
         documents = [replace(one, topic="news", published=START) for one in documents]
@@ -33,7 +35,6 @@ def with_an_archive(bench):
             publish(backend, documents)
             drain(backend)
             prefix, stack = flags[-1], bench.stack
-            whole = _memory(server, prefix)
             _drop_vectors(backend.store)
             plain = _memory(server, prefix)
             servers = KafkaConfig(hosts=stack.kafka), RedisConfig(url=stack.redis)
@@ -45,8 +46,7 @@ def with_an_archive(bench):
         packs = [path.stat().st_size for path in folder.glob("*/*/*")]
         yield Row(
             f"Redis for each article, with an archive, in batches of {size}",
-            f"{kept / count:,.0f} bytes, and {(whole - plain) / size / 1000:.1f} kB of vectors for "
-            f"each of the latest batch; {sum(packs) / count:,.0f} bytes archived, in {len(packs)} "
+            f"{kept / count:,.0f} bytes; {sum(packs) / count:,.0f} archived, in {len(packs)} "
             f"objects, at {duration(seconds / count)} of CPU",
             f"without, {plain / count:,.0f} bytes",
             f"{kept / plain:.0%}",
