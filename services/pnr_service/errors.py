@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-FULL_STORE_CURES = "raise its maxmemory, shorten a topic's --retain, or delete a topic"
+FULL_STORE_CURES = (
+    "raise its maxmemory, shorten a topic's --retain, add an --archive, or delete a topic"
+)
 
 
 class PnrError(Exception):

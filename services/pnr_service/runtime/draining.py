@@ -15,7 +15,7 @@ from pnr_service.errors import (
 )
 from pnr_service.model.messages import Summary
 from pnr_service.ports import Backend
-from pnr_service.runtime.archivist import archiving_beside
+from pnr_service.runtime.archivist import Archivist, archiving_beside
 from pnr_service.runtime.goal import Goal
 from pnr_service.runtime.observer import Observer, RejectionLogger
 from pnr_service.runtime.outage import Outage
@@ -85,7 +85,8 @@ def drain(
 
         def on_failure() -> None:
             worker.observer.looped(ready=False)
-            if isinstance(outage.error, StoreFullError):
+            is_full = isinstance(outage.error, StoreFullError)
+            if is_full and not Archivist(backend).tend(stop, final=True):
                 raise StoreFullError(f"{outage.error}; {FULL_STORE_CURES}")
 
         while True:

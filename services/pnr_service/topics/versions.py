@@ -29,8 +29,9 @@ def _updated(contents: TopicContents, versions: Sequence[Version]) -> Iterator[V
             body = None
         elif body and body.is_excerpt and version.document == versions[-1].document:
             body = contents.whole_text(document.citation.id)
-        # Without its text, a version keeps the marks that it has.
-        if body and version.analyser != contents.analyser:
+        # Without its text, a version keeps the marks that it has. A text that was read just
+        # before it moved to the archive comes without them.
+        if body and (version.analyser != contents.analyser or version.marks is None):
             sentences = analyse(body.text, title=body.title, language=contents.language).sentences
             marks = [mark for mark in marks_of(sentences) if mark not in had]
             version = replace(version, marks=b"".join(marks))

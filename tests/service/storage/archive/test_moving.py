@@ -12,7 +12,7 @@ import redis
 from pnr_service.adapters.config import RedisConfig
 from pnr_service.adapters.objects.addresses import open_archive
 from pnr_service.adapters.redis.store import RedisStore
-from pnr_service.errors import UnavailableError
+from pnr_service.errors import StoreFullError, UnavailableError
 from pnr_service.runtime import archivist
 from pnr_service.runtime.archivist import GATHER_SECONDS, GRACE_SECONDS, Archivist, finish_archiving
 from pnr_service.runtime.metrics import Metrics
@@ -262,13 +262,20 @@ def test_a_running_worker_closes_batches_while_the_archive_is_away(
     assert text_of(backend, 0) == cargo(0)
 
 
-def test_switching_it_on_frees_a_full_redis(scratch, folder, monkeypatch):
+@pytest.mark.parametrize("drains", [False, True])
+def test_switching_it_on_frees_a_full_redis(scratch, folder, monkeypatch, drains):
     with Stack(only="redis") as stack, redis.from_url(stack.redis) as server:
         store = RedisStore(RedisConfig(url=stack.redis), "pnr", Buckets)
         backend = scratch._replace(store=store)
         hourly(backend, range(3))
         server.config_set("maxmemory", 1)
         backend = with_archive(backend, "pnr", Address(folder.url), open_archive)
-        with closing(store), a_hasty_worker(backend, monkeypatch):
-            eventually(lambda: not waiting_batches(store, list_topics(store)))
+        with closing(store):
+            if drains:
+                # No text that is moved gets it below that limit.
+                with pytest.raises(StoreFullError):
+                    hourly(backend, [3])
+            else:
+                with a_hasty_worker(backend, monkeypatch):
+                    eventually(lambda: not waiting_batches(store, list_topics(store)))
             assert (folder.batches, text_of(backend, 0)) == ([(1, 3)], cargo(0))
