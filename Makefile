@@ -49,7 +49,7 @@ check-deploy:
 	promtool test rules tests/deploy/alerts.test.yml
 
 # Outside CI, the tests that need kcat, Chromium or MinIO are skipped if these cannot be installed.
-# Valkey's are skipped in CI too, since Debian 12 has no package of it.
+# Debian 12 has no Valkey. Without it, its tests run on Redis.
 test-tools: test-data
 	$(STACK) install kafka redis-server openssl
 	$(STACK) install kcat chromium minio || test "$$CI" != true

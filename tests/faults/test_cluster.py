@@ -1,15 +1,21 @@
 """Redis Cluster and Sentinel under working workers, while slots move and primaries die."""
 
+import os
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
-from deploy.local_stack import programs
+from pnr_service.adapters.config import RedisConfig
+from pnr_service.adapters.redis.store import RedisStore
+from pnr_service.errors import PnrError
+from pnr_service.storage.buckets import Buckets
 from pnr_service.storage.headers import list_topics
 from tests import redis_nodes
 from tests.faults import verdict
-from tests.servers import Stack, skip_without_servers
+from tests.servers import Stack
+
+VALKEY = bool(os.environ.get("TEST_VALKEY"))
 
 
 @contextmanager
@@ -54,12 +60,8 @@ def topics_on(stack, node):
     return sum(redis_nodes.ask(stack, node, "HLEN", name) for name in names)
 
 
-@pytest.mark.parametrize("valkey", [False, True], ids=["redis", "valkey"])
-def test_a_cluster_is_resharded_and_fails_over_under_load(make_rig, servers, valkey):
-    skip_without_servers()
-    if valkey and not programs.find("valkey-server"):
-        pytest.skip(programs.advice("valkey-server"))
-    with Stack(only="redis", shape="cluster", valkey=valkey) as stack:
+def test_a_cluster_is_resharded_and_fails_over_under_load(make_rig, servers):
+    with Stack(only="redis", shape="cluster", valkey=VALKEY) as stack:
         rig = make_rig(servers, redis_stack=stack, topics=18)
         rig.start_worker()
         rig.feed(30)
@@ -79,7 +81,7 @@ def test_a_cluster_is_resharded_and_fails_over_under_load(make_rig, servers, val
 
 
 def test_workers_follow_the_sentinels_to_the_new_primary(make_rig, servers):
-    with Stack(only="redis", shape="sentinel") as stack:
+    with Stack(only="redis", shape="sentinel", valkey=VALKEY) as stack:
         rig = make_rig(servers, redis_stack=stack)
         # One sentinel's plain address is enough, even once that one is gone.
         rig.start_worker(PNR_REDIS=f"redis://{stack.address('sentinel-1')}")
@@ -89,23 +91,11 @@ def test_workers_follow_the_sentinels_to_the_new_primary(make_rig, servers):
         lose_a_primary_and_its_last_writes(rig, "redis-1")
         assert_all_is_delivered_and_some_twice(rig)
 
-        wrong = rig.start("status", PNR_REDIS=stack.redis.replace("/pnr", "/other"))
-        assert wrong.wait() == 1 and "no primary 'other'; it watches pnr" in wrong.log
-
-
-def test_one_emptied_shard_stops_the_workers_and_is_rebuilt_alone(make_rig, servers):
-    with Stack(only="redis", shape="cluster") as stack:
-        rig = make_rig(servers, redis_stack=stack, topics=18)
-        rig.feed(40)
-        assert rig.start("worker", "--drain").wait() == 3
-        before = verdict.delivered(rig.backend.log).summaries
-        redis_nodes.ask(stack, redis_nodes.primaries(stack)[1], "FLUSHALL")
-        assert 0 < len(list_topics(rig.backend.store)) < 18
-
-        refused = rig.start("worker")
-        assert refused.wait() == 1 and "part of the Redis Cluster is empty" in refused.log
-        rig.set_topics_up()
-        rig.start_worker("--rebuild")
-        rig.catch_up()
-        assert len(before) < len(verdict.delivered(rig.backend.log).summaries) < 2 * len(before)
-        assert rig.breaches() == []
+        with pytest.raises(PnrError, match="no primary 'other'; it watches pnr"):
+            RedisStore(RedisConfig(url=stack.redis.replace("/pnr", "/other")), "pnr", Buckets)
+        redis_nodes.ask(stack, "redis-2", "CONFIG", "SET", "requirepass", "word")
+        for url in (f"redis://{stack.address('sentinel-2')}/3", stack.redis):
+            with closing(
+                RedisStore(RedisConfig(url=url, password="word"), "pnr", Buckets)
+            ) as store:
+                assert store.spaces() == []

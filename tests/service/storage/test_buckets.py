@@ -9,8 +9,10 @@ import pytest
 from pnr_service.adapters.config import RedisConfig
 from pnr_service.adapters.redis import store as redis_store
 from pnr_service.delivery.briefings import setting_up
+from pnr_service.errors import StoreEmptiedError
 from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
 from pnr_service.ports import Change, Key
+from pnr_service.runtime.draining import drain
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import migrations, positions
 from pnr_service.storage.briefings import list_briefings
@@ -134,3 +136,24 @@ def test_a_migration_stops_a_commit_that_is_under_way_in_any_bucket(backend, mon
     with closing(Worker(backend)) as worker:
         assert worker.close_batches(["harbour"], "flush").closes
     assert read_topic(backend.store, "harbour").last_batch == 1
+
+
+def test_an_emptied_primary_stops_the_work_and_is_rebuilt_alone(backend, redis_cluster):
+    prefix = backend.log.streams.documents.removesuffix(".documents")
+    news = (article(text, day, name) for day, text in ((1, FIRE), (2, FERRIES)) for name in NAMES)
+    work(backend, *news)
+    before = {topic.name: topic for topic in list_topics(backend.store)}
+    primaries, pattern = redis_nodes.primaries(redis_cluster), f"{prefix}:*:topics"
+    node = next(one for one in primaries if redis_nodes.slots_of(redis_cluster, one, pattern))
+    for key in redis_nodes.ask(redis_cluster, node, "KEYS", f"{prefix}:*"):
+        redis_nodes.ask(redis_cluster, node, "DEL", key)
+    kept = list_topics(backend.store)
+    assert 0 < len(kept) < len(NAMES)
+
+    with pytest.raises(StoreEmptiedError, match="part of the Redis Cluster is empty"):
+        drain(backend)
+    drain(backend, recovery="rebuild")
+    after = {topic.name: topic for topic in list_topics(backend.store)}
+    assert [after[topic.name] for topic in kept] == kept
+    assert [after[name].progress for name in NAMES] == [before[name].progress for name in NAMES]
+    assert len(summaries(backend)) == len(NAMES)

@@ -14,8 +14,12 @@ Argument = bytes | str | int | float
 Command = Sequence[Argument]
 
 
-class LoginError(UnavailableError):
-    """The server is there, but will not have this password."""
+class RefusedError(UnavailableError):
+    """The server is there, and says no."""
+
+
+class LoginError(RefusedError):
+    """It will not have this password."""
 
 
 class Servers:
@@ -61,7 +65,7 @@ class Servers:
         except (redis.ResponseError, redis.BusyLoadingError) as error:
             # After a failover, the name leads to the new primary, but an open connection does not.
             self._client(address).connection_pool.disconnect(inuse_connections=False)
-            raise UnavailableError(f"{server} refused: {error}") from error
+            raise RefusedError(f"{server} refused: {error}") from error
         except (redis.RedisError, OSError) as error:
             raise UnavailableError(f"cannot reach {server}: {error}") from error
 

@@ -1,12 +1,19 @@
 """Which server holds each bucket: the only one, the one that sentinels name, or a cluster's."""
 
 from binascii import crc_hqx
+from contextlib import closing, suppress
 from functools import cache
 from itertools import count
 from typing import Any
 
 from pnr_service.adapters.config import RedisConfig
-from pnr_service.adapters.redis.servers import Argument, LoginError, Servers, first_answer
+from pnr_service.adapters.redis.servers import (
+    Argument,
+    LoginError,
+    RefusedError,
+    Servers,
+    first_answer,
+)
 from pnr_service.adapters.redis.url import Address, Target
 from pnr_service.errors import PnrError, UnavailableError
 
@@ -109,9 +116,15 @@ class Cluster(Single):
 
 def detect(config: RedisConfig, target: Target, servers: Servers) -> Single:
     def mode(address: Address) -> bytes:
-        # Every user may say HELLO. A server too old to know it is taken for a single one.
-        [reply] = servers.send(address, [["HELLO", 2]])
-        return b"" if isinstance(reply, Exception) else bytes(_fields(reply).get(b"mode", b""))
+        try:
+            return _mode(servers, address)
+        except RefusedError:
+            # A sentinel knows neither the primary's login nor its database.
+            login = {"username": None, "password": config.sentinel_password, "db": 0}
+            with closing(Servers(target.options | login)) as other, suppress(UnavailableError):
+                if _mode(other, address) == b"sentinel":
+                    return b"sentinel"
+            raise
 
     found = b"sentinel" if target.is_sentinel else first_answer(target.addresses, mode)
     if found == b"sentinel":
@@ -124,6 +137,12 @@ def detect(config: RedisConfig, target: Target, servers: Servers) -> Single:
             "cluster's node nor a sentinel"
         )
     return Single(target.addresses)
+
+
+def _mode(servers: Servers, address: Address) -> bytes:
+    """Every user may say HELLO. A server too old to know it is taken for a single one."""
+    [reply] = servers.send(address, [["HELLO", 2]])
+    return b"" if isinstance(reply, Exception) else bytes(_fields(reply).get(b"mode", b""))
 
 
 @cache
