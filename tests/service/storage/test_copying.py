@@ -6,12 +6,17 @@ from contextlib import closing
 import pytest
 
 from pnr_service.adapters.backends import open_embedded
+from pnr_service.delivery.webhooks.targets import change_webhook
 from pnr_service.errors import PnrError
+from pnr_service.ingest.feeds.subscriptions import FeedOptions, add_feed
 from pnr_service.ports import Change, Key
+from pnr_service.runtime.archivist import finish_archiving
+from pnr_service.runtime.draining import close_open_batches
 from pnr_service.storage import copying, outbox, presence
 from pnr_service.storage.feeds import list_feeds
-from pnr_service.storage.headers import configure, list_topics
+from pnr_service.storage.headers import configure, list_topics, require_topic
 from pnr_service.storage.migrations import migrate
+from pnr_service.storage.transaction import transact
 from pnr_service.storage.webhooks import WEBHOOKS
 from pnr_service.topics import history
 from tests.servers import Servers
@@ -56,13 +61,15 @@ def test_a_story_goes_on_through_every_kind_of_store(
     days = [news(text, day) for day, text in enumerate([FERRIES, SCHOOLS, CHARGER, BERTHS], 1)]
     work(scratch, *(document for day in days for document in day), flush=True)
 
-    hook = ["--webhook", "http://127.0.0.1:9/hook", "--allow-private"]
-    embedded.run("topic", "set", "harbour", *hook, "--archive", tmp_path / "archive")
-    embedded.run("feed", "add", "harbour", "http://127.0.0.1:9/rss", hook[2], "--no-check")
-    with closing(embedded.open()) as backend:
-        send(backend, *days[0], *days[1], b"not JSON")
-    embedded.run("flush", "7@8", status=3)
-    with closing(embedded.open()) as backend:
+    archive = str(tmp_path / "archive")
+    with closing(open_embedded(tmp_path / "data", embedded.prefix, archive)) as backend:
+        url, store = "http://127.0.0.1:9/", backend.store
+        add_feed(store, "harbour", url, FeedOptions(allow_private=True), check=False)
+        hook = {"url": url, "allow_private": True}
+        transact(store, lambda one: change_webhook(one, require_topic(one, "harbour"), hook))
+        work(backend, *days[0], *days[1][1:], b"not JSON")
+        close_open_batches(backend, ["7@8"])
+        finish_archiving(backend)
         send(backend, *days[1])
     done = embedded.run("store", "copy", "--to", servers.redis, "--to-kafka", servers.kafka)
     assert "Copied 8 topics" in done.stderr and "1 rejection stayed behind" in done.stderr
@@ -72,7 +79,6 @@ def test_a_story_goes_on_through_every_kind_of_store(
         work(backend, *days[2])
         send(backend, *days[3], b"not JSON")
     single.run("store", "copy", "--to", redis_cluster.redis)
-    assert "holds data" in single.run("store", "copy", "--to", redis_cluster.redis, status=1).stderr
 
     with closing(cluster.open()) as backend:
         assert len(outbox.waiting(backend.store)) == len(TOPICS) - 1
@@ -118,11 +124,13 @@ def test_a_copy_that_is_cut_short_or_overtaken_cannot_be_used_but_can_be_repeate
         assert list_topics(target.store)[1].settings.words == 50
 
 
-def test_an_empty_source_and_running_workers_are_refused(scratch):
+def test_an_empty_source_a_used_target_and_running_workers_are_refused(scratch):
     with closing(open_embedded(None)) as target:
         with pytest.raises(PnrError, match="nothing to copy"):
             copying.require_copyable(scratch.store, target.store)
         work(scratch, article(FIRE))
+        with pytest.raises(PnrError, match="holds data"):
+            copying.require_copyable(scratch.store, scratch.store)
         presence.announce(scratch.store, "one", presence.Heartbeat(time.time()))
         with pytest.raises(PnrError, match="running on the source"):
             copying.require_copyable(scratch.store, target.store)

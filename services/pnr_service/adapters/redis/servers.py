@@ -87,4 +87,4 @@ def first_answer(addresses: list[Address], ask: Callable[[Address], T]) -> T:
         except UnavailableError as error:
             failures.append(error)
             addresses.sort(key=address.__eq__)
-    raise next((one for one in failures if isinstance(one, LoginError)), failures[0])
+    raise next((one for one in failures if isinstance(one, RefusedError)), failures[0])

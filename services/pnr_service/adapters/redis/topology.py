@@ -63,7 +63,7 @@ class Sentinels(Single):
     def _primary(self, sentinel: Address) -> Address:
         found = self._ask(sentinel, "GET-MASTER-ADDR-BY-NAME", self._service)
         if not found:
-            raise UnavailableError(
+            raise RefusedError(
                 f"the Redis sentinel at {sentinel} knows no primary {self._service!r}; "
                 f"it watches {', '.join(self._services(sentinel)) or 'none'}"
             )
@@ -110,7 +110,7 @@ class Cluster(Single):
             self._addresses += set(found).difference(self._addresses)
             served += [(slot, found[0]) for _, slot in _tags_and_slots() if first <= slot <= last]
         if len(served) < CLUSTER_BUCKETS:
-            raise UnavailableError(f"the Redis Cluster at {asked} has slots that no node serves")
+            raise RefusedError(f"the Redis Cluster at {asked} has slots that no node serves")
         return [address for _, address in sorted(served)]
 
 
