@@ -7,7 +7,6 @@ The judge is fitted on the pairs that it meets while it groups, so fitting and g
 
 import argparse
 import json
-import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -58,7 +57,7 @@ def group(stream, weights, window, met=None):
 def fit(streams):
     weights, columns, targets, stakes = FIRST_GUESS, [], [], []
     for windows, trust in (((DAY,), 0.3), ((DAY, DAY / 8), 1.0)):
-        for stream in (one for one in streams if len(one.stories)):
+        for stream in streams:
             for window in windows:
                 group(stream, weights, window, met := [])
                 columns += [np.column_stack(list(features.values())) for features, _, _ in met]
@@ -89,7 +88,7 @@ def f1(scores):
 
 
 def folds_of(stream):
-    return np.array([zlib.crc32(story.encode()) % FOLDS for story in stream.stories])
+    return np.unique(stream.stories, return_inverse=True)[1] % FOLDS
 
 
 def held_out(streams, windows):

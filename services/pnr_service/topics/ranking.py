@@ -64,8 +64,8 @@ def _unless_overtaken(transaction: Transaction) -> Iterator[None]:
     """A close rewrites its stories, so they may not fit a header that was read before it."""
     try:
         yield
-    except LookupError:
-        if transaction.is_stale():
+    except Exception as error:
+        if not isinstance(error, PnrError) and transaction.is_stale():
             raise MissingValueError("another process closed the batch meanwhile") from None
         raise
 
