@@ -15,7 +15,7 @@ from tests.servers import skip_without_servers, unique_prefix
 from tests.waiting import eventually
 
 NODES = (1, 2, 3)
-USERS = ("publisher", "worker", "subscriber")
+USERS = ("publisher", "worker", "subscriber", "server")
 # Clients of `proxied` are told to come back through the port `proxy`.
 _LISTENERS = {
     "controller": "PLAINTEXT",

@@ -1,17 +1,21 @@
-"""Three brokers: replicas, a partition with no leader, and the rights of each role."""
+"""Three brokers: replicas, a partition with no leader, the rights of each role, and a short run."""
 
 import json
 import time
 from contextlib import closing
 
+import httpx
 import pytest
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 
+from deploy.local_stack.layout import free_ports
 from pnr_service.adapters.config import KafkaConfig
 from pnr_service.adapters.kafka.log import KafkaLog
 from pnr_service.ports import Message, StreamFilter, Streams
 from pnr_service.storage.headers import configure, read_topic
 from tests.faults.brokers import Brokers
+from tests.faults.estate import estate_around
+from tests.faults.estate_faults import ESTATE_FAULTS, NETWORK_FAULTS, EstateHarness
 from tests.servers import Servers, unique_prefix
 from tests.waiting import eventually
 
@@ -21,6 +25,8 @@ RIGHTS = {
     "publisher": {"documents": "WRITE", "rejected": "WRITE"},
     "worker": {"documents": "READ", "summaries": "WRITE", "rejected": "WRITE", "group": "READ"},
     "subscriber": {"summaries": "READ"},
+    "server": dict.fromkeys(("documents", "summaries", "rejected"), "READ WRITE")
+    | {"group": "READ"},
 }
 
 
@@ -63,7 +69,8 @@ def grant(brokers, user, prefix, rights):
     allow = ACLPermissionType.ALLOW
     rules = [
         ACL(f"User:{user}", "*", ACLOperation[right], allow, resource(name))
-        for name, right in rights.items()
+        for name, some in rights.items()
+        for right in some.split()
     ]
     with brokers.admin() as admin:
         assert not admin.create_acls(rules)["failed"]
@@ -97,6 +104,14 @@ def test_each_role_needs_only_its_own_rights(rig, brokers):
     assert "lacks the right DescribeConfigs" in worker.log
     reading = ("subscribe", "--from-start", "--no-follow")
     assert TEXT in " ".join(run(rig, *reading, **login(brokers, "subscriber")).output.split())
+
+    port = next(free_ports())
+    rig.start("serve", "--port", port, **login(brokers, "server"))
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as api:
+        eventually(lambda: "serving" in rig.programs[-1].log)
+        assert api.post("/api/documents", json=json.loads(document("quay"))).is_success
+        assert TEXT in api.post("/api/topics/quay/flush").text
+        assert "news.jsonl" in api.get("/rejected").text
 
     refused = run(rig, "publish", source, status=1, **login(brokers, "subscriber"))
     assert f"no topic {rig.documents} that this login may use" in refused.log
@@ -168,3 +183,16 @@ def test_a_partition_with_no_leader_stops_only_its_own_topics(make_rig, brokers,
 
     rig.until(lambda: unread in subscriber.output and unsent in subscriber.output, "the rest")
     assert read_topic(rig.backend.store, unread).latest.tally.documents == 2
+
+
+def test_a_short_run_with_a_redis_cluster_an_archive_and_a_broken_network(make_rig, brokers):
+    # The slowest, which other tests mostly cover, are left to the long run.
+    slow = {"restart_broker", "freeze_broker", "fail_redis_over", "freeze_redis", "empty_redis"}
+    with estate_around(brokers) as estate:
+        rig = make_rig(estate)
+        harness = EstateHarness(rig, seed=1, workers=2)
+        for name in NETWORK_FAULTS | ESTATE_FAULTS:
+            if name not in slow:
+                harness.inject(name)
+        assert rig.breaches() == []
+        assert len(estate.s3.names("faults")) > 1, "nothing reached the archive"

@@ -5,16 +5,30 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from pnr_service.model.messages import Rejection, reject
-from pnr_service.ports import Partition, Span
+from pnr_service.ports import Log, Partition, Span, StreamFilter
 from pnr_service.storage.positions import move_position, read_position
 from pnr_service.storage.publishing import queue_rejections
 from pnr_service.storage.transaction import Transaction
+
+_SECOND_LOOK_SECONDS = 2.0
 
 
 class Located(NamedTuple):
     offsets: dict[Partition, int]
     losses: list[Rejection]
     lost_records: int
+
+
+def trusted_spans(
+    transaction: Transaction, partitions: Collection[Partition], log: Log, streams: StreamFilter
+) -> dict[Partition, Span]:
+    """A broker that wakes from a pause gives its old ends, until it learns that another leads."""
+    spans, buckets = log.spans(streams), range(transaction.store.bucket_count)
+    known = [one for one in partitions if one in spans]
+    if any((read_position(transaction, p, n) or 0) > spans[p].end for p in known for n in buckets):
+        time.sleep(_SECOND_LOOK_SECONDS)
+        return log.spans(streams)
+    return spans
 
 
 def locate(

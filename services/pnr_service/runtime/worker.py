@@ -183,9 +183,9 @@ class Worker:
         def decide(transaction: Transaction) -> locating.Located:
             # Before the spans, so that no position is newer than they are.
             require_attached(transaction, partitions)
-            return locating.locate(
-                transaction, partitions, self.backend.log.spans(self.stream_filter)
-            )
+            log, streams = self.backend.log, self.stream_filter
+            spans = locating.trusted_spans(transaction, partitions, log, streams)
+            return locating.locate(transaction, partitions, spans)
 
         offsets, losses, lost_records = transact(self.backend.store, decide)
         for loss in losses:
