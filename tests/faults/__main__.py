@@ -32,6 +32,7 @@ def main():
             folder, stack, seed=options.seed, topics=options.topics, sabotage=options.sabotage
         )
         running.enter_context(closing(rig))
+        rig.load = options.load
         harness = (EstateHarness if options.cluster else Harness)(rig, options.seed)
         for number, name in enumerate(harness.plan(options.faults), 1):
             if (seconds := time.monotonic() - started) > 60 * options.minutes:
@@ -52,6 +53,7 @@ def _parser():
     parser.add_argument("--minutes", type=float, default=float("inf"), help="inject no longer")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--topics", type=int, default=24)
+    parser.add_argument("--load", type=float, default=1.0, help="scales the records fed")
     servers = parser.add_mutually_exclusive_group()
     servers.add_argument("--embedded", action="store_true", help="SQLite, not Kafka and Redis")
     servers.add_argument(

@@ -19,6 +19,7 @@ _CONTEXT.set_forkserver_preload(
         "pnr_service.runtime.running",
         "pnr_service.runtime.probes",
         "nltk",
+        "tests.faults.warming",
     ]
 )
 

@@ -48,6 +48,8 @@ class Rig:
         self.folder, self.stack, self.redis_stack = folder, stack, redis_stack or stack
         self.prefix, self.traps = prefix or unique_prefix(), Traps(folder)
         self.workload = Workload(seed, topics)
+        # Scales what each fault is fed with.
+        self.load = 1.0
         self.workers, self.programs, self._sabotage = [], [], sabotage
         self.environment = {"PNR_PREFIX": self.prefix}
         if stack:
@@ -113,7 +115,7 @@ class Rig:
         return eventually(checked, what)
 
     def feed(self, count=10):
-        records = self.workload.more(count)
+        records = self.workload.more(round(count * self.load))
         self.backend.log.append([Message(self.documents, key, value) for key, value in records])
 
     def spring(self, step, action):
