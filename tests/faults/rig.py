@@ -14,7 +14,7 @@ from pnr_service.adapters.config import KafkaConfig, RedisConfig
 from pnr_service.ports import Message, StreamFilter
 from pnr_service.runtime.draining import close_open_batches
 from pnr_service.storage import outbox, positions
-from pnr_service.storage.headers import configure
+from pnr_service.storage.headers import configure, list_topics
 from tests.faults import verdict
 from tests.faults.launcher import Program
 from tests.faults.traps import Traps
@@ -132,7 +132,18 @@ class Rig:
         return sum(positions.lag(self.backend.store, self.spans()).values())
 
     def catch_up(self):
-        self.until(lambda: not self.lag() and not outbox.waiting(self.backend.store), "no lag")
+        """It may take any time, as after a rebuild, so long as batches keep closing."""
+        store, done = self.backend.store, "caught up"
+
+        def progress():
+            if not self.lag() and not outbox.waiting(store):
+                return done
+            return f"{sum(topic.last_batch for topic in list_topics(store))} batches"
+
+        seen = set()
+        while done not in seen:
+            seen.add(self.until(lambda: (now := progress()) not in seen and now, "no lag"))
+            time.sleep(0 if done in seen else 0.2)
 
     def finish(self):
         """Let the workers recover unaided, stop them, flush, and return all that was delivered."""

@@ -74,7 +74,6 @@ def grant(brokers, user, prefix, rights):
     ]
     with brokers.admin() as admin:
         assert not admin.create_acls(rules)["failed"]
-    brokers.wait_for_metadata()
 
 
 def has_closed(rig, topic):
@@ -97,6 +96,7 @@ def test_topics_get_three_replicas_and_a_single_one_is_warned_of(rig, brokers):
 def test_each_role_needs_only_its_own_rights(rig, brokers):
     for user, rights in RIGHTS.items():
         grant(brokers, user, rig.prefix, rights)
+    brokers.wait_for_metadata()
     source = rig.folder / "news.jsonl"
     source.write_text(document("harbour") + '\n{"topic": "harbour"}\n')
     run(rig, "publish", source, status=3, **login(brokers, "publisher"))
@@ -125,6 +125,7 @@ def test_a_topic_that_may_not_be_read_holds_up_no_other(rig, brokers):
         layout = {"num_partitions": 1, "replication_factor": 3}
         admin.create_topics({wire: layout, secret: layout})
     grant(brokers, "worker", rig.prefix, RIGHTS["worker"] | {"wire": "READ", "secret": "DESCRIBE"})
+    brokers.wait_for_metadata()
     configure(rig.backend.store, "harbour", {"idle": "1s"})
     rig.backend.log.append([Message(wire, "", document("harbour").encode())])
     rig.backend.log.append([Message(secret, "", document("other").encode())])
@@ -190,6 +191,7 @@ def test_a_short_run_with_a_redis_cluster_an_archive_and_a_broken_network(make_r
     slow = {"restart_broker", "freeze_broker", "fail_redis_over", "freeze_redis", "empty_redis"}
     with estate_around(brokers) as estate:
         rig = make_rig(estate)
+        rig.load = 0.3
         harness = EstateHarness(rig, seed=1, workers=2)
         for name in NETWORK_FAULTS | ESTATE_FAULTS:
             if name not in slow:
