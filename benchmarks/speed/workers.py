@@ -78,7 +78,7 @@ def one_worker(bench):
 
 
 def on_a_cluster(bench):
-    """A topic for each month of each story, so that all buckets have work."""
+    """A topic for each month of each story, so that every node has work."""
     documents = by_time(
         replace(one, topic=f"{one.topic}-{int(one.published // (30 * DAY))}")
         for one in bench.documents

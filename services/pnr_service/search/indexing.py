@@ -7,6 +7,7 @@ other, so a topic's header is enough to tell what the index lacks and what it mu
 import logging
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -18,7 +19,7 @@ from pnr_service.ports.index import Entry, Kind, Section
 from pnr_service.storage import searchable
 from pnr_service.storage.headers import find_topic, list_topics, read_topic
 from pnr_service.storage.records import Topic
-from pnr_service.storage.transaction import Transaction, consult, pack, unpack
+from pnr_service.storage.transaction import MissingValueError, Transaction, consult, pack, unpack
 
 logger = logging.getLogger(__name__)
 
@@ -61,8 +62,9 @@ def catch_up(
                 continue
             # A busy topic must not keep this from ending.
             goal = searchable.next_number(topic, kind) if topic else 0
-            while (done := _step(backend, section, goal)) is not None:
-                yield done
+            with suppress(MissingValueError):  # A damaged topic holds up no other.
+                while (done := _step(backend, section, goal)) is not None:
+                    yield done
 
 
 def keep_up(backend: Backend, stop: threading.Event) -> None:

@@ -60,7 +60,10 @@ class Transaction:
         values = self.read(keys)
         present = [value for value in values if value is not None]
         if len(present) < len(values):
-            raise MissingValueError("the store lacks entries that a topic refers to")
+            raise MissingValueError(
+                "the store lacks entries that a topic refers to; if Redis has evicted them, "
+                "restore a backup or use `pnr topic reset`"
+            )
         return present
 
     def get(self, key: Key, kind: type[T]) -> T | None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pnr_service.errors import BadInputError
 from pnr_service.ports import Store
 from pnr_service.storage.headers import clear_history, find_topic, require_topic, save_topic
+from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Hold, Topic
 from pnr_service.storage.transaction import MissingValueError, Transaction, transact
 
@@ -44,7 +45,7 @@ def reset_topic(store: Store, name: str) -> Topic:
 
     def decide(transaction: Transaction) -> Topic:
         old = require_topic(transaction, name)
-        if not old.is_damaged:
+        if not (old.is_damaged or _lacks_entries(transaction, old)):
             raise BadInputError(f"{old.name!r} is not damaged, so it was left as it is")
         queue, hold = clear_history(transaction, old), None
         if queue:
@@ -64,3 +65,10 @@ def reset_topic(store: Store, name: str) -> Topic:
         return topic
 
     return transact(store, decide)
+
+
+def _lacks_entries(transaction: Transaction, topic: Topic) -> bool:
+    """Before any close has found out. Entries are evicted all at once, so the oldest tell."""
+    keys, tally = TopicKeys(topic.name), topic.progress.open if topic.progress else None
+    oldest = [keys.batch(number) for number in topic.retained_batches[:1]]
+    return None in transaction.read(oldest + ([keys.document(tally.numbers[0])] if tally else []))

@@ -67,6 +67,19 @@ def test_a_healthy_topic_is_not_reset_and_a_deleted_one_is_not_taken_for_damaged
     assert told(scratch, "harbour")[-1] == (2, FERRIES)
 
 
+def test_pages_and_search_go_on_and_a_reset_needs_no_close_to_have_failed(scratch, serve):
+    for name in ("harbour", "healthy"):
+        configure(scratch.store, name, {"stories": 2})
+    work(scratch, *both(FIRE, 1), *both(FERRIES, 2))
+    scratch.store.commit(LOSSES["its entries"])
+    client = serve()
+    assert client.get("/").status_code == 200
+    assert "healthy" in client.get("/search", params={"q": "warehouse"}).text
+    assert "pnr topic reset" in client.get("/topics/harbour").text
+    reset_topic(scratch.store, "harbour")
+    assert client.get("/topics/harbour").status_code == 200
+
+
 def test_the_commands_name_the_topic_and_the_remedy(embedded):
     with closing(embedded.open()) as backend:
         work(backend, *both(FIRE, 1))

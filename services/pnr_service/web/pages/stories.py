@@ -12,7 +12,7 @@ from pnr_service.model.stories import MARKINGS, Marking
 from pnr_service.model.wording import seconds_of
 from pnr_service.ports import Store
 from pnr_service.storage.headers import list_topics, require_topic
-from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.transaction import MissingValueError, Transaction
 from pnr_service.topics.stories import listing
 from pnr_service.topics.stories.today import Card, Today, stories_of_today
 from pnr_service.web.bodies import Form
@@ -56,8 +56,8 @@ def front(store: Store, page: int = 1) -> Front:
     for name in shown:
         try:
             sections.append(_section(store, name, _CARDS_PER_PAGE // len(shown)))
-        except NotFoundError:
-            continue  # deleted just now
+        except (NotFoundError, MissingValueError):
+            continue  # deleted just now, or damaged
     return Front(sections, page, pages)
 
 
