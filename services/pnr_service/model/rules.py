@@ -12,7 +12,7 @@ from pnr_service.model.settings import Settings
 from pnr_service.model.windows import Window, window_at
 
 MAX_BATCH_SENTENCES = 200_000
-# Of text. A close needs about 18 times as much memory.
+# Of text. A close needs about 18 times the text of its two collections in memory.
 MAX_BATCH_BYTES = 32_000_000
 # A date further ahead than this is a mistake, not a fast clock.
 FUTURE_TOLERANCE_SECONDS = 3600
