@@ -25,6 +25,7 @@ RAISED = "The Norvale central bank raised interest rates for mortgage holders ac
             "The alert is at 5 on a 6-point scale.",
             "revises",
         ),
+        ("The gale has left 900 people without power.", "The gale has killed 9 people.", "news"),
         ("The port is closed until Monday.", "The port is closed.", "news"),
         ("", RAISED, "news"),
     ],

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from kafka import KafkaAdminClient, KafkaProducer
@@ -41,6 +42,12 @@ def test_the_demo_shows_changed_facts_and_a_day_without_news(embedded):
     revised = " ".join(s["revises"]["text"] for s in sentences if s["revises"])
     assert all(old in revised for old in ("400 people", "$18 million", "not safe"))
     assert "changed from batch 1" in embedded.run("demo").stdout
+
+
+def test_the_sample_in_the_readme_is_what_the_demo_prints(embedded):
+    readme = (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
+    sample = readme.split("```text\n")[1].split("```")[0]
+    assert "changed from" in sample and sample in embedded.run("demo").stdout
 
 
 def test_the_service_gives_the_messages_of_replay(installation):

@@ -122,6 +122,8 @@ def _substance(statement: Statement, figure: Figure) -> set[str]:
 def _counts_something_else(pair: Difference, change: Change) -> bool:
     (figure, replaced), new = change, pair.new
     leaps = abs(figure.value) > LEAP * max(abs(replaced.value), _FEW)
+    if replaced.fate and not (figure.fate or figure.context.isdisjoint(pair.added - pair.near)):
+        return True  # something else befell them
     if leaps and not (replaced.vague or (pair.is_slight and not pair.dropped_names)):
         return True
     if figure.fate and replaced.fate:
