@@ -114,7 +114,8 @@ def test_writes_from_another_origin_are_refused(serve):
     ):
         assert api.post("/api/documents", json=article(FIRE), headers=headers).status_code == 403
         assert api.post("/new", data={"topic": "a"}, headers=headers).status_code == 403
-    assert api.get("/api/topics").json() == {"workers": 0, "lag": 0, "rejections": 0, "topics": []}
+    untouched = {"workers": 0, "lag": 0, "rejections": 0, "topics": [], "obstacles": []}
+    assert api.get("/api/topics").json() == untouched
     for origin in (str(api.base_url).rstrip("/"), "https://news.example"):
         assert api.put("/api/topics/a", json={}, headers={"Origin": origin}).status_code == 200
 

@@ -11,6 +11,7 @@ from pnr_service.adapters.backends import open_embedded
 from pnr_service.adapters.config import RedisConfig
 from pnr_service.adapters.redis.store import RedisStore
 from pnr_service.errors import UnavailableError
+from pnr_service.storage.buckets import Buckets
 from pnr_service.storage.headers import configure, delete_topic
 from pnr_service.web.access import Access
 from tests.servers import Stack, require
@@ -147,7 +148,7 @@ def test_a_page_waits_for_redis_and_back_shows_nothing_after_log_out(tab):
     with (
         Stack(only="redis") as stack,
         closing(open_embedded(None)) as embedded,
-        closing(RedisStore(RedisConfig(url=stack.redis), "pnr")) as store,
+        closing(RedisStore(RedisConfig(url=stack.redis), "pnr", Buckets)) as store,
         running(embedded._replace(store=store), Access(token=TOKEN)) as api,
     ):
         configure(store, "harbour", {})
