@@ -1,6 +1,7 @@
 """Text to summary in one process, beside other extractive summarisers."""
 
 import re
+from functools import partial
 from statistics import median
 
 import lexrank
@@ -49,18 +50,22 @@ def with_summa(texts):
 PEERS = {"sumy's LexRank": with_sumy, "lexrank": with_lexrank, "summa": with_summa}
 
 
-def median_seconds(summarise, bench, sentences, samples):
-    """Each run gets other text, so that no cache of whole sentences can flatter it."""
-    summarise(bench.texts(200))
+def median_seconds(summarisers, bench, sentences, samples):
+    """Each run gets other text, so that no cache of whole sentences can flatter it.
+
+    The summarisers take turns, since the machine's speed drifts.
+    """
+    for summarise in summarisers:
+        summarise(bench.texts(200))
     step = len(bench.documents) // (samples + 1)
     batches = [bench.texts(sentences, skip=(n + 1) * step) for n in range(samples)]
-    return median(seconds_of(lambda texts=texts: summarise(texts)) for texts in batches)
+    runs = [[seconds_of(partial(one, texts)) for one in summarisers] for texts in batches]
+    return [median(times) for times in zip(*runs, strict=True)]
 
 
 def text_to_summary(bench):
-    ours = median_seconds(summarize, bench, 1000, samples=5)
-    for name, summarise in PEERS.items():
-        theirs = median_seconds(summarise, bench, 1000, samples=5)
+    ours, *others = median_seconds([summarize, *PEERS.values()], bench, 1000, samples=5)
+    for (name, summarise), theirs in zip(PEERS.items(), others, strict=True):
         goal = ("300×", theirs / ours >= 300) if summarise is with_sumy else ()
         yield Row(
             "Text to summary, 1,000 sentences",
@@ -80,7 +85,7 @@ def plot(bench, path):
     lines = {"PNR": (summarize, [*small, 10_000, 50_000, 200_000])}
     lines |= {name: (summarise, small) for name, summarise in PEERS.items()}
     for name, (summarise, sizes) in lines.items():
-        times = [median_seconds(summarise, bench, n, 4 if n < 1000 else 1) for n in sizes]
+        times = [median_seconds([summarise], bench, n, 4 if n < 1000 else 1)[0] for n in sizes]
         axes.loglog(sizes, times, marker="o", label=name, linewidth=2.5 if name == "PNR" else 1)
     axes.set(xlabel="Sentences in the batch", ylabel="Seconds from text to summary")
     axes.grid(alpha=0.3)
