@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import ageing, engine, latency, peers, processes, sizes, workers
+from benchmarks.speed import ageing, engine, latency, peers, processes, sizes, stories, workers
 from benchmarks.speed.bench import Bench
 
 ROWS = {
@@ -23,6 +23,7 @@ ROWS = {
     "start-up": processes.start_up,
     "replay": processes.replay,
     "batch": processes.batch_size,
+    "stories": stories.finding_stories,
     "worker": workers.one_worker,
     "cluster": workers.on_a_cluster,
     "two-workers": workers.two_workers,
