@@ -1,8 +1,6 @@
 """The `pnr` command. Its modules import their heavy libraries late, so that it starts quickly."""
 
-import gc
 import io
-import os
 import sys
 
 import click
@@ -28,6 +26,7 @@ from pnr_service.cli import (
     worker,
 )
 from pnr_service.cli.config import file_defaults
+from pnr_service.cli.interpreter import tune_interpreter
 from pnr_service.cli.terminal import configure_logging, fail
 from pnr_service.errors import BadInputError, PnrError
 
@@ -86,10 +85,7 @@ for _command in (
 
 
 def main() -> None:
-    # All the linear algebra is sparse. Idle BLAS threads would only spin and take memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A poll makes many small objects and few cycles.
-    gc.set_threshold(50_000)
+    tune_interpreter()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     pnr(prog_name="pnr")

@@ -1,6 +1,6 @@
 """Running documents through the worker from start to finish."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pnr_service.model.documents import Document
 from pnr_service.model.messages import Rejection, Summary
@@ -45,4 +45,8 @@ def replay(
     collector = _Collector(on_rejection)
     drain(scratch, observer=collector, on_progress=on_progress)
     close_open_batches(scratch, observer=collector)
-    return sorted(collector.summaries, key=lambda one: (one.window.start, one.topic, one.batch))
+    return in_order_of_time(collector.summaries)
+
+
+def in_order_of_time(summaries: Iterable[Summary]) -> list[Summary]:
+    return sorted(summaries, key=lambda one: (one.window.start, one.topic, one.batch))
