@@ -111,13 +111,13 @@ def _child_at(board: _Board[Any]) -> Iterator[None]:
 def _start_child() -> _Child:
     """Deaf to Ctrl-C from its first instruction, so that only its parent answers that."""
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    start = partial(_Child, command, stdin=pipe, stdout=pipe)
     try:
         if sys.platform == "win32":
-            return start(creationflags=subprocess.CREATE_NEW_PROCESS_GROUP)
+            apart = subprocess.CREATE_NEW_PROCESS_GROUP
+            return subprocess.Popen(command, stdin=pipe, stdout=pipe, creationflags=apart)
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            return start()
+            return subprocess.Popen(command, stdin=pipe, stdout=pipe)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
     except OSError as error:
