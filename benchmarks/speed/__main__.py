@@ -13,7 +13,17 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import ageing, engine, latency, peers, processes, sizes, stories, workers
+from benchmarks.speed import (
+    ageing,
+    engine,
+    latency,
+    meaning,
+    peers,
+    processes,
+    sizes,
+    stories,
+    workers,
+)
 from benchmarks.speed.bench import Bench
 
 ROWS = {
@@ -22,6 +32,9 @@ ROWS = {
     "warm": engine.warm_start,
     "start-up": processes.start_up,
     "replay": processes.replay,
+    "thinned": processes.thinned_replay,
+    "two-cores": processes.two_cores,
+    "model": meaning.close_with_a_model,
     "batch": processes.batch_size,
     "stories": stories.finding_stories,
     "worker": workers.one_worker,

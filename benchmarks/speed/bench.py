@@ -1,5 +1,6 @@
 """What the measurements share: the text, the servers, and ways to time things."""
 
+import hashlib
 import json
 import os
 import select
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from statistics import median_low
@@ -41,7 +42,9 @@ class Row(NamedTuple):
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
+    # Of the process and its children, each at its own peak.
     peak_megabytes: float
+    output_digest: str
 
 
 class Bench:
@@ -133,24 +136,39 @@ def run(command, repeats=1):
 
 
 def _run_once(command):
-    with tempfile.TemporaryFile() as errors:
-        started, peak = time.perf_counter(), 0
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        started, peaks = time.perf_counter(), {}
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
         # Not ru_maxrss, in which a child inherits the size of this process.
         with os.fdopen(os.pidfd_open(process.pid), "rb") as ending:
             while not select.select([ending], [], [], 0.05)[0]:
-                peak = max(peak, peak_megabytes(process.pid))
+                for pid in _family(process.pid):
+                    peaks[pid] = max(peaks.get(pid, 0), peak_megabytes(pid))
         seconds, (_, status, usage) = time.perf_counter() - started, os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             errors.seek(0)
             sys.exit(f"{command} failed: {errors.read().decode()[-2000:]}")
-    return Run(seconds, usage.ru_utime + usage.ru_stime, peak)
+        output.seek(0)
+        digest = hashlib.file_digest(output, "sha256").hexdigest()
+    return Run(seconds, usage.ru_utime + usage.ru_stime, sum(peaks.values()), digest)
+
+
+def _family(pid):
+    """psutil would read every process of the machine, on a core that is being measured."""
+    yield pid
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in listing.read_text().split():
+                yield from _family(int(child))
 
 
 def peak_megabytes(pid):
     """Linux only."""
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    try:
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
     return max((int(line.split()[1]) / 1000 for line in lines if "VmHWM" in line), default=0)
 
 

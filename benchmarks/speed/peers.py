@@ -66,7 +66,7 @@ def median_seconds(summarisers, bench, sentences, samples):
 def text_to_summary(bench):
     ours, *others = median_seconds([summarize, *PEERS.values()], bench, 1000, samples=5)
     for (name, summarise), theirs in zip(PEERS.items(), others, strict=True):
-        goal = ("300×", theirs / ours >= 300) if summarise is with_sumy else ()
+        goal = ("600×", theirs / ours >= 600) if summarise is with_sumy else ()
         yield Row(
             "Text to summary, 1,000 sentences",
             duration(ours),

@@ -1,10 +1,15 @@
 """Whole runs of `pnr` that need no server."""
 
 import json
+import os
 import re
 import sys
+from collections import defaultdict
 
-from benchmarks.speed.bench import PNR, Row, duration, in_turn, run, seconds_of
+from benchmarks.speed.bench import DAY, PNR, Row, duration, in_turn, run, seconds_of
+
+# For the rows that measure cost.
+ONE_JOB = ("--jobs", "1")
 
 
 def start_up(bench):
@@ -23,29 +28,78 @@ def start_up(bench):
         )
 
 
-def replay_all(bench):
-    return run([*PNR, "replay", *bench.files, "--window", "1d", "--format", "jsonl"])
+def replay_of(files, *flags):
+    return run([*PNR, "replay", *files, "--window", "1d", "--format", "jsonl", *flags])
 
 
 def replay(bench):
+    yield _against_finding_words(f"{len(bench.documents):,} documents", bench.files, 10)
+
+
+def thinned_replay(bench):
+    """Each topic's first three articles of each day, as they stand in the files."""
+    lines = [line for path in bench.files for line in path.read_bytes().splitlines() if line]
+    days = defaultdict(list)
+    for one, line in zip(bench.documents, lines, strict=True):
+        days[one.topic, one.published // DAY].append(line)
+    kept = [line for day in days.values() for line in day[:3]]
+    path = bench.scratch / "thinned.jsonl"
+    path.write_bytes(b"\n".join(kept))
+    yield _against_finding_words(f"thinned to three a day, {len(kept):,} documents", [path], 15)
+
+
+def _against_finding_words(what, files, limit):
     def decode_and_find_words():
-        for path in bench.files:
+        for path in files:
             with path.open("rb") as lines:
                 for line in lines:
                     re.findall(r"\w+", json.loads(line)["text"].lower())
 
     reference, replayed = in_turn(
-        lambda: seconds_of(decode_and_find_words), lambda: replay_all(bench), rounds=5
+        lambda: seconds_of(decode_and_find_words), lambda: replay_of(files, *ONE_JOB), rounds=5
     )
     ratio = replayed.seconds / reference
-    yield Row(
-        f"`pnr replay`, {len(bench.documents):,} documents",
-        f"{duration(replayed.seconds)}, {replayed.peak_megabytes:.0f} MB",
+    return Row(
+        f"`pnr replay --jobs 1`, {what}",
+        _cost(replayed),
         f"decoding and finding words, {duration(reference)}",
         f"{ratio:.1f}×",
-        "15×",
-        ratio <= 15,
+        f"{limit}×",
+        ratio <= limit,
     )
+
+
+def two_cores(bench):
+    """With no flag, so that the command's own choice of jobs is measured."""
+    cores, digests = sorted(os.sched_getaffinity(0)), set()
+    work = f"`pnr replay` of {len({one.topic for one in bench.documents})} topics on two cores"
+    if len(cores) < 2:
+        yield Row(work, "not measured: there is one core")
+        return
+
+    def on(count):
+        os.sched_setaffinity(0, cores[:count])
+        try:
+            replayed = replay_of(bench.files)
+        finally:
+            os.sched_setaffinity(0, cores)
+        digests.add(replayed.output_digest)
+        return replayed
+
+    one, two = in_turn(lambda: on(1), lambda: on(2), rounds=5)
+    ratio, is_same = one.seconds / two.seconds, len(digests) == 1
+    yield Row(
+        work,
+        _cost(two),
+        f"on one, {_cost(one)}",
+        f"{ratio:.2f}× faster, {'the same' if is_same else 'OTHER'} bytes",
+        "1.6×, the same bytes",
+        ratio >= 1.6 and is_same,
+    )
+
+
+def _cost(replayed):
+    return f"{duration(replayed.seconds)}, {replayed.peak_megabytes:.0f} MB"
 
 
 def batch_size(bench):

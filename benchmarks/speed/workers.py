@@ -19,7 +19,7 @@ from benchmarks.speed.bench import (
     running,
     wait_until,
 )
-from benchmarks.speed.processes import replay_all
+from benchmarks.speed.processes import ONE_JOB, replay_of
 from pnr_service.ports import StreamFilter
 from pnr_service.storage import positions, presence
 from pnr_service.storage.publishing import publish
@@ -52,7 +52,7 @@ def drain_all(bench):
 
 def one_worker(bench):
     (drained, moved), replayed = in_turn(
-        lambda: drain_all(bench), lambda: replay_all(bench), rounds=3
+        lambda: drain_all(bench), lambda: replay_of(bench.files, *ONE_JOB), rounds=3
     )
     count = len(bench.documents)
     sentences = sum(len(analysis.sentences) for analysis in bench.analyses)
@@ -60,10 +60,10 @@ def one_worker(bench):
     yield Row(
         "One worker on Kafka and Redis",
         f"{duration(drained.seconds)}, {count / drained.seconds:.0f} documents/s",
-        f"`pnr replay`, {duration(replayed.seconds)}",
+        f"`pnr replay --jobs 1`, {duration(replayed.seconds)}",
         f"{ratio:.2f}×",
-        "2×",
-        ratio <= 2,
+        "1.25×",
+        ratio <= 1.25,
     )
     redis_seconds = moved["used_cpu_user"] + moved["used_cpu_sys"]
     yield Row(
