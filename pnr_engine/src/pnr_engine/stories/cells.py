@@ -1,12 +1,14 @@
 """Operations on a sparse table that is kept as parallel arrays of cells."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pnr_engine.results import Floats
 from pnr_engine.text.terms import Indices, runs
+
+Whole = TypeVar("Whole", bound=np.integer)
 
 _INDEX_BITS = 27
 _LEVELS = 2**12 - 1
@@ -17,13 +19,44 @@ def heaviest(owners: Indices, weights: Floats, count: int) -> Indices:
 
     Weights lie between 0 and 1. Those that nearly tie go by position, on any processor.
     """
-    levels = _LEVELS - (np.sqrt(weights.clip(0, 1)) * _LEVELS).astype(np.int64)
-    keys = (owners.astype(np.int64) * (_LEVELS + 1) + levels) << _INDEX_BITS
+    levels = (np.sqrt(weights.clip(0, 1)) * _LEVELS).astype(np.int16)
+    cells = _contenders(owners, levels, count)
+    keys = (owners[cells].astype(np.int64) * (_LEVELS + 1) + _LEVELS - levels[cells]) << _INDEX_BITS
     # Sorting whole numbers is several times faster than an argsort.
-    cells = np.sort(keys | np.arange(len(owners))) & (2**_INDEX_BITS - 1)
+    cells = np.sort(keys | cells) & (2**_INDEX_BITS - 1)
     starts, lengths = runs(owners[cells])
     kept: Indices = cells[np.arange(len(cells)) - starts.repeat(lengths) < count]
     return kept
+
+
+def _contenders(owners: Indices, levels: NDArray[np.int16], count: int) -> Indices:
+    """Fewer cells to sort. Deal an owner's into `count` piles: none below every top can win."""
+    width = int(owners.max(initial=0)) + 1
+    piles = np.tile(np.arange(count) * width, len(owners) // count + 1)[: len(owners)]
+    tops = np.zeros(count * width, np.int16)
+    np.maximum.at(tops, piles + owners, levels)
+    floors = tops.reshape(count, width).min(axis=0)
+    return np.flatnonzero(levels >= floors[owners])
+
+
+def distinct(keys: NDArray[Whole]) -> tuple[NDArray[Whole], Indices]:
+    """As `np.unique` with its inverse, but quick for keys that are nearly in order."""
+    order = keys.argsort(kind="stable")
+    ordered = keys[order]
+    is_first = np.ones(len(keys), np.bool_)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    places = np.empty(len(keys), np.intp)
+    places[order] = is_first.cumsum() - 1
+    return ordered[is_first], places
+
+
+def among(keys: NDArray[Whole], known: NDArray[Whole]) -> NDArray[np.bool_]:
+    """As `np.isin`, which first spends ten times as long on removing repeats."""
+    if not len(known):
+        return np.zeros(len(keys), np.bool_)
+    known = np.sort(known)
+    found: NDArray[np.bool_] = known.take(known.searchsorted(keys), mode="clip") == keys
+    return found
 
 
 def spans(starts: Indices, lengths: Indices) -> Indices:
@@ -34,7 +67,7 @@ def spans(starts: Indices, lengths: Indices) -> Indices:
 
 
 def totals(owners: Indices, values: NDArray[Any], count: int) -> Floats:
-    return np.bincount(owners, values, count).astype(np.float64)
+    return np.bincount(owners, values, count).astype(np.float64, copy=False)
 
 
 def greatest(owners: Indices, values: Floats, count: int) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import totals
+from pnr_engine.stories.cells import distinct, totals
 from pnr_engine.stories.importance import Importance, weigh
 from pnr_engine.stories.likeness import Likeness
 from pnr_engine.stories.linking import link
@@ -55,18 +55,18 @@ def group_batch(
     linked = link(live, fresh, options.language, bound=bound)
     rows = linked.groups[len(live) :]
     members: dict[int, list[int]] = {}
-    for article in np.argsort(-_typicality(fresh, rows), kind="stable").tolist():
-        members.setdefault(int(rows[article]), []).append(article)
+    order = np.argsort(-_typicality(fresh, rows), kind="stable")
+    for article, row in zip(order.tolist(), rows[order].tolist(), strict=True):
+        members.setdefault(row, []).append(article)
     weighed = weigh(articles, live, fresh, linked, late, options, window[1] - window[0], encoder)
     groups = [Group(row, own, weighed[row]) for row, own in members.items()]
     groups.sort(key=lambda group: (-group.importance.score, -max(group.articles)))
-    likeness = Likeness(linked.profiles, options.language)
-    return Grouping(groups, linked.profiles, linked.groups[: len(live)].tolist(), likeness)
+    return Grouping(groups, linked.profiles, linked.groups[: len(live)].tolist(), linked.likeness)
 
 
 def _typicality(fresh: Profiles, rows: Indices) -> Floats:
     """How much each article shares with the others of its story in this batch."""
     keys = rows[fresh.rows].astype(np.int64) << 32 | fresh.terms
-    distinct, cells = np.unique(keys, return_inverse=True)
-    others = totals(cells, fresh.weights, len(distinct))[cells] - fresh.weights
+    found, cells = distinct(keys)
+    others = totals(cells, fresh.weights, len(found))[cells] - fresh.weights
     return totals(fresh.rows, fresh.weights * others, len(fresh)).round(6)

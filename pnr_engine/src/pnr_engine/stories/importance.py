@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import greatest, totals
+from pnr_engine.stories.cells import among, greatest, totals
 from pnr_engine.stories.linking import Linked
 from pnr_engine.stories.profiles import Profiles, embed
 from pnr_engine.stories.words import folded
@@ -58,7 +58,7 @@ def weigh(
     growth = (texts + 1) / (before / batches.clip(1) + 1)
 
     had = live_rows[live.rows].astype(np.int64) << 32 | live.terms
-    is_new = ~np.isin(rows[fresh.rows].astype(np.int64) << 32 | fresh.terms, had)
+    is_new = ~among(rows[fresh.rows].astype(np.int64) << 32 | fresh.terms, had)
     sizes = np.bincount(rows, minlength=count)
     novelty = totals(rows[fresh.rows], fresh.squares * is_new, count) / sizes.clip(1)
 
@@ -81,8 +81,10 @@ def _copied(articles: Sequence[Article], rows: Indices) -> NDArray[np.bool_]:
     runs = sum(column * np.uint64(mixer) for column, mixer in zip(columns, _MIXERS, strict=True))
     whole = owners[:-2] == owners[2:]
     owners = owners[2:][whole]
-    _, firsts, places = np.unique(np.asarray(runs)[whole], return_index=True, return_inverse=True)
-    seen = np.bincount(owners, owners[firsts][places] < owners, len(parts))
+    found, places = np.unique(np.asarray(runs)[whole], return_inverse=True)
+    firsts = np.full(len(found), len(parts))
+    np.minimum.at(firsts, places, owners)
+    seen = np.bincount(owners, firsts[places] < owners, len(parts))
     copied: NDArray[np.bool_] = seen > _COPIED_SHARE * np.bincount(owners, minlength=len(parts))
     return copied
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from pnr_engine.results import Floats
 from pnr_engine.stories.cells import greatest, heaviest, spans, totals
 from pnr_engine.stories.profiles import Profiles
-from pnr_engine.stories.words import is_country
+from pnr_engine.stories.vocabulary import Vocabulary
 from pnr_engine.text.terms import Indices
 
 Features = dict[str, Floats]
@@ -33,37 +33,43 @@ _LARGEST_SIZE = 150
 class Likeness:
     """Profiles as unit vectors, in which a term that many groups use counts for less."""
 
-    def __init__(self, profiles: Profiles, language: str) -> None:
-        self.profiles, self.count = profiles, len(profiles)
+    def __init__(self, profiles: Profiles, vocabulary: Vocabulary) -> None:
+        """The profiles are the vocabulary's numbered ones, or were merged from them."""
+        self.profiles, self.vocabulary, self.count = profiles, vocabulary, len(profiles)
+        self.columns, self.width = profiles.terms.astype(np.intp), len(vocabulary.terms)
         rows, sizes = profiles.rows, profiles.sizes
-        vocabulary, self.columns = np.unique(profiles.terms, return_inverse=True)
-        self.width = len(vocabulary)
+        bounds = rows.searchsorted(np.arange(self.count + 1))
+        self._starts, self._lengths = bounds[:-1], np.diff(bounds)
         # A group counts once at most, so a big story does not make its own words common.
         shares = profiles.weights**2 / profiles.squares.clip(1e-12) / sizes[rows]
         spread = totals(self.columns, shares, self.width).clip(1)
         scale = 1 - np.log(spread) / np.log(self.count + _UNSEEN_GROUPS)
-        scales = (scale ** _SPREAD_POWER.get(language, _SPREAD_POWER_ELSEWHERE))[self.columns]
-        norms = np.sqrt(totals(rows, (profiles.weights * scales) ** 2, self.count)).clip(1e-9)
-        self.weights = profiles.weights * scales / norms[rows]
+        scale **= _SPREAD_POWER.get(vocabulary.language, _SPREAD_POWER_ELSEWHERE)
+        scales = scale[self.columns]
+        self.weights = profiles.weights * scales
+        norms = np.sqrt(totals(rows, self.weights**2, self.count)).clip(1e-9)
+        self.weights /= norms[rows]
         squares = totals(rows, profiles.squares * scales**2, self.count).clip(1e-9)
         # 1 for copies of one text, and near 0 for many texts that have nothing in common.
         self.tightness = (norms / np.sqrt(squares * sizes)).clip(0, 1)
-        self._core = np.sqrt(totals(rows, self.weights**4, self.count)).clip(1e-9)
-        self._lengths = np.bincount(rows, minlength=self.count)
-        self._starts = self._lengths.cumsum() - self._lengths
+        self._core = np.sqrt(totals(rows, (self.weights**2) ** 2, self.count)).clip(1e-9)
         self._keys = rows * self.width + self.columns
+        self._name_cells = vocabulary.is_name[self.columns].nonzero()[0]
+        # How much of each group's vector its names are.
+        self._name_shares = self._norms(self._name_cells)
 
     def neighbours(self, askers: NDArray[np.bool_]) -> tuple[Indices, Indices]:
         """A few likely partners for each asker, at the same cost among any number of groups."""
         rows, columns, weights = self.profiles.rows, self.columns, self.weights
-        shared = np.bincount(columns, minlength=self.width)[columns] > 1
-        asking = (shared & askers[rows]).nonzero()[0]
+        is_shared = np.bincount(columns, minlength=self.width) > 1
+        asking = spans(self._starts[askers], self._lengths[askers])
+        asking = asking[is_shared[columns[asking]]]
         asking = asking[heaviest(rows[asking], weights[asking], _ASKED_TERMS)]
         wanted = np.zeros(self.width, np.bool_)
         wanted[columns[asking]] = True
         listed = wanted[columns].nonzero()[0]
         # Else a story would be crowded off its own terms' lists by the day's short headlines.
-        standing = weights[listed] * (1 - 0.7 / np.sqrt(self.profiles.sizes[rows[listed]]))
+        standing = weights[listed] * (1 - 0.7 / np.sqrt(self.profiles.sizes))[rows[listed]]
         listed = listed[heaviest(columns[listed], standing, _LISTED_GROUPS)]
         shape = self.count, self.width
         asks = csr_array((weights[asking], (rows[asking], columns[asking])), shape=shape)
@@ -83,24 +89,24 @@ class Likeness:
 
     def _lie_apart(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
         """Whether both are much about a country, and not the same one."""
-        rows, names = self.profiles.rows, self._names[0]
-        weights = self.weights * (is_country(self.profiles.terms) & (names > 0))
-        norms = np.sqrt(totals(rows, weights**2, self.count))
+        is_country, names = self.vocabulary.is_country, self._name_cells
+        norms = self._norms(names[is_country[self.columns[names]]])
         apart: NDArray[np.bool_] = np.minimum(norms[one], norms[other]).round(6) >= _PLACED_SHARE
         one, other = one[apart], other[apart]
         pairs, ours, theirs = self._shared_cells(one, other)
-        shared = totals(pairs, weights[ours] * weights[theirs], len(one))
+        products = self.weights[ours] * self.weights[theirs] * is_country[self.columns[ours]]
+        shared = totals(pairs, products, len(one))
         apart[apart] = (shared / (norms[one] * norms[other])).round(6) < _APART_COSINE
         return apart
 
     def _share_no_name(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
         """Though both are much about their names."""
-        names, shares = self._names
-        counts = np.bincount(self.profiles.rows, names > 0, self.count)
-        is_named = (counts >= _LEAST_NAMES) & (shares >= _NAMED_SHARE)
+        counts = np.bincount(self.profiles.rows[self._name_cells], minlength=self.count)
+        is_named = (counts >= _LEAST_NAMES) & (self._name_shares >= _NAMED_SHARE)
         strangers: NDArray[np.bool_] = is_named[one] & is_named[other]
         pairs, ours, _ = self._shared_cells(one[strangers], other[strangers])
-        strangers[strangers] = totals(pairs, names[ours], strangers.sum()) == 0
+        shared = totals(pairs, self.vocabulary.is_name[self.columns[ours]], strangers.sum())
+        strangers[strangers] = shared == 0
         return strangers
 
     def features(self, one: Indices, other: Indices) -> Features:
@@ -114,9 +120,10 @@ class Likeness:
         pairs, ours, theirs = self._shared_cells(one, other)
         products = self.weights[ours] * self.weights[theirs]
         cosine = totals(pairs, products, count)
-        names, name_share = self._names
-        name_cosine = totals(pairs, names[ours] * names[theirs], count)
-        both_name = (np.minimum(name_share[one], name_share[other]) / _NAMED_SHARE).clip(0, 1)
+        shares = self._name_shares[one], self._name_shares[other]
+        name_products = products * self.vocabulary.is_name[self.columns[ours]]
+        name_cosine = totals(pairs, name_products, count) / (shares[0] * shares[1]).clip(1e-18)
+        both_name = (np.minimum(*shares) / _NAMED_SHARE).clip(0, 1)
         other_names = both_name * (1 - name_cosine / cosine.clip(0.01)).clip(0, 1)
 
         def least_and_most(values: Floats) -> tuple[Floats, Floats]:
@@ -160,22 +167,18 @@ class Likeness:
         """For each term that a pair shares: the pair, and the two cells."""
         swap = self._lengths[one] > self._lengths[other]
         short, long = np.where(swap, other, one), np.where(swap, one, other)
-        pairs = np.arange(len(one)).repeat(self._lengths[short])
-        ours = spans(self._starts[short], self._lengths[short])
-        keys = long[pairs] * self.width + self.columns[ours]
-        theirs = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
-        found = self._keys[theirs] == keys
-        return pairs[found], ours[found], theirs[found]
+        # Searches that follow the order of the cells find them in the processor's cache.
+        order = long.argsort()
+        lengths = self._lengths[short[order]]
+        ours = spans(self._starts[short[order]], lengths)
+        keys = (long[order] * self.width).repeat(lengths) + self.columns[ours]
+        theirs = self._keys.searchsorted(keys)
+        found = (self._keys.take(theirs, mode="clip") == keys).nonzero()[0]
+        return order.repeat(lengths)[found], ours[found], theirs[found]
 
-    @cached_property
-    def _names(self) -> tuple[Floats, Floats]:
-        """Unit vectors of the names alone, and how much of each group's vector they are."""
-        profiles = self.profiles
-        named = totals(self.columns, profiles.named, self.width)
-        shares = named / totals(self.columns, profiles.weights, self.width).clip(1e-9)
-        weights = self.weights * (shares > 0.8)[self.columns]
-        norms = np.sqrt(totals(profiles.rows, weights**2, self.count))
-        return weights / norms.clip(1e-9)[profiles.rows], norms
+    def _norms(self, cells: Indices) -> Floats:
+        """Of each group's vector, were these its only cells."""
+        return np.sqrt(totals(self.profiles.rows[cells], self.weights[cells] ** 2, self.count))
 
     @cached_property
     def _meanings(self) -> NDArray[np.float32]:

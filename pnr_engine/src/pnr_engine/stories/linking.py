@@ -16,7 +16,8 @@ from pnr_engine.stories.cells import greatest
 from pnr_engine.stories.judge import fitted_weights, log_odds
 from pnr_engine.stories.likeness import Features, Likeness
 from pnr_engine.stories.profiles import Profiles
-from pnr_engine.text.terms import Indices
+from pnr_engine.stories.vocabulary import Vocabulary
+from pnr_engine.text.terms import Indices, runs
 
 # In log-odds. Most articles of a real feed have no partner, so more pairs are alike by chance.
 _BAR_FOR_TWO_ARTICLES = 0.4
@@ -42,6 +43,7 @@ class Linked(NamedTuple):
 
     groups: Indices
     profiles: Profiles
+    likeness: Likeness
 
 
 def fitted_judge(pairs: Pairs) -> Floats:
@@ -57,14 +59,15 @@ def link(
     judge: Callable[[Pairs], Floats] = fitted_judge,
 ) -> Linked:
     """`bound` has pairs of rows that are known to be one story, such as an article's versions."""
-    profiles = live.followed_by(fresh)
+    vocabulary = Vocabulary(live.followed_by(fresh), language)
+    profiles = vocabulary.numbered
     one, other = np.array(bound, np.intp).reshape(-1, 2).T
     count, groups = _components(one, other, len(profiles))
     profiles = profiles.merged(groups, count) if bound else profiles
     changed = _flags(groups[len(live) :], count)
     one = other = one[:0]
+    likeness = Likeness(profiles, vocabulary)
     for done in range(_MOST_ROUNDS):
-        likeness = Likeness(profiles, language)
         found_one, found_other = likeness.neighbours(changed)
         one, other = _distinct(np.append(one, found_one), np.append(other, found_other), count)
         if not len(one):
@@ -83,9 +86,10 @@ def link(
         joined = _surest(one, other, margins, level, profiles.sizes)
         count, merging = _components(one[joined], other[joined], count)
         profiles, groups = profiles.merged(merging, count), merging[groups]
+        likeness = Likeness(profiles, vocabulary)
         changed = _flags(merging[one[joined]], count)
         one, other = merging[one[margins > _HOPELESS]], merging[other[margins > _HOPELESS]]
-    return Linked(groups, profiles)
+    return Linked(groups, vocabulary.spelt_out(profiles), likeness)
 
 
 def _surest(
@@ -110,7 +114,8 @@ def _components(one: Indices, other: Indices, count: int) -> tuple[int, Indices]
 
 
 def _distinct(one: Indices, other: Indices, count: int) -> tuple[Indices, Indices]:
-    keys = np.unique((np.minimum(one, other) * count + np.maximum(one, other))[one != other])
+    keys = np.sort((np.minimum(one, other) * count + np.maximum(one, other))[one != other])
+    keys = keys[runs(keys)[0]]
     return keys // count, keys % count
 
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from pnr_engine.meaning import Encoder
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import greatest, heaviest, spans, totals
+from pnr_engine.stories.cells import among, distinct, greatest, heaviest, spans, totals
 from pnr_engine.stories.signatures import unsigned
 from pnr_engine.stories.words import folded, is_country, names, rarity
 from pnr_engine.text import Analysis, hash_sentences, is_content
@@ -81,8 +81,7 @@ class Profiles:
 
     def merged(self, groups: Indices, count: int) -> Self:
         """Row i is added into row `groups[i]` of `count`."""
-        keys = groups[self.rows].astype(np.int64) << 32 | self.terms
-        keys, cells = np.unique(keys, return_inverse=True)
+        keys, cells = distinct((groups.astype(np.int64) << 32)[self.rows] | self.terms)
         ones = np.ones(len(self), np.float32)
         adding = csr_array((ones, (groups, np.arange(len(self)))), shape=(count, len(self)))
         return type(self)(
@@ -113,7 +112,7 @@ class Profiles:
 
     def subject(self, row: int) -> dict[int, float]:
         """A row's terms, with their weights."""
-        cells = slice(*self.rows.searchsorted([row, row + 1]))
+        cells = slice(self.rows.searchsorted(row), self.rows.searchsorted(row + 1))
         return dict(zip(self.terms[cells].tolist(), self.weights[cells].tolist(), strict=True))
 
     def pack(self) -> bytes:
@@ -170,7 +169,7 @@ def profile(articles: Sequence[Article], language: str, encoder: Encoder | None 
     rows = np.append(*(np.arange(count).repeat(n) for n in (np.diff(title_offsets), lengths)))
 
     content = is_content(terms)
-    keys, cells = np.unique((rows.astype(np.int64) << 32 | terms)[content], return_inverse=True)
+    keys, cells = distinct((rows.astype(np.int64) << 32 | terms)[content])
     rows, terms = keys >> 32, keys.astype(np.uint32)
     counts = totals(cells, _HALF_WEIGHT_WORDS / (_HALF_WEIGHT_WORDS + depths[content]), len(keys))
     weights = counts**_REPEAT_POWER * rarity(terms, language)
@@ -181,10 +180,10 @@ def profile(articles: Sequence[Article], language: str, encoder: Encoder | None 
     capitalised, uses = np.unique(name_rows.astype(np.int64) << 32 | name_terms, return_counts=True)
     sure = capitalised[
         (uses > 1)
-        | ~np.isin(capitalised, _openers(analyses, title_terms, title_offsets))
+        | ~among(capitalised, _openers(analyses, title_terms, title_offsets))
         | is_country(capitalised.astype(np.uint32))
     ]
-    naming = np.where(np.isin(keys, sure), 1.0, _NAMED_IF_IT_OPENS * np.isin(keys, capitalised))
+    naming = np.where(among(keys, sure), 1.0, _NAMED_IF_IT_OPENS * among(keys, capitalised))
     times = np.array([article.time for article in articles], float)
     return Profiles(
         rows=rows,
@@ -229,5 +228,4 @@ def _openers(analyses: Sequence[Analysis], titles: Terms, offsets: Indices) -> N
 
 
 def _opening(title: str, analysis: Analysis) -> str:
-    sentences = (sentence[:_READ_CHARACTERS] for sentence in analysis.sentences[:_READ_SENTENCES])
-    return " ".join([title, *sentences]).lstrip()[:_READ_CHARACTERS]
+    return " ".join([title, *analysis.sentences[:_READ_SENTENCES]]).lstrip()[:_READ_CHARACTERS]

@@ -12,11 +12,12 @@ _SEPARATOR = re.compile(r"( [-–—|·•»] |: )")
 
 
 def unsigned(article: Article, language: str) -> Article:
-    analysis, outlet = article.analysis, _letters(" ".join(article.sources[:1]))
+    analysis = article.analysis
     if not 0 < len(analysis.title) <= _LONGEST_TITLE:
         return article
     parts = _SEPARATOR.split(plain_headline(analysis.title))
-    if parts[1:] and outlet and _letters(parts[0]) == outlet:
+    outlet = _letters(" ".join(article.sources[:1])) if parts[1:] else ""
+    if outlet and _letters(parts[0]) == outlet:
         parts = parts[2:]
     if parts[1:] and parts[-2] != ": " and outlet.startswith(_letters(parts[-1])):
         parts = parts[:-2]

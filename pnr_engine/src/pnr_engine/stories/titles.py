@@ -11,7 +11,7 @@ import numpy as np
 from pnr_engine.cleaning.headlines import plain_headline
 from pnr_engine.cleaning.trimming import without_dateline
 from pnr_engine.stories.clauses import MOST_CHARACTERS, clause_of, has_verb, shortened
-from pnr_engine.stories.words import folded
+from pnr_engine.stories.words import folded_set
 from pnr_engine.text import Analysis, count_words, hash_sentences, is_content
 
 CUT_OFF = re.compile(r" ?(?:\.\.\.|…)$")
@@ -65,8 +65,8 @@ def _best(
         terms, offsets = hash_sentences(texts, language)
         enough = _NAMING_SHARE * sum(sorted(subject.values())[-_MAIN_WORDS:])
         for place in range(len(texts)):
-            own = set(folded(terms[offsets[place] : offsets[place + 1]], language).tolist())
-            named = sum(sorted(subject.get(term, 0.0) for term in own)[-_MAIN_WORDS:])
+            own = folded_set(terms[offsets[place] : offsets[place + 1]].tolist(), language)
+            named = sum(sorted([subject[term] for term in own if term in subject])[-_MAIN_WORDS:])
             faults[place] += round(3 * max(0.0, 1 - named / enough), 2)
     best = min(range(len(texts)), key=lambda place: faults[place] + place / _CONSIDERED)
     return Title(texts[best], round(math.exp(-1.5 * faults[best]), 4))
