@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pnr_service.errors import AmbiguousDateError, BadInputError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_ZONELESS_EPOCH = EPOCH.replace(tzinfo=None)
 # Leaves room for a window on either side, in any zone.
 YEARS = range(1000, 9999)
 LONGEST_DATE = 100
@@ -86,8 +87,8 @@ def parse_time_of_day(text: str) -> time:
 
 def format_instant(seconds: float, *, exact: bool = False) -> str:
     """ISO 8601 in UTC, to the second unless `exact`."""
-    moment = to_datetime(seconds if exact else math.floor(seconds))
-    return moment.isoformat().replace("+00:00", "Z")
+    moment = _ZONELESS_EPOCH + timedelta(0, seconds if exact else math.floor(seconds))
+    return f"{moment.isoformat()}Z"
 
 
 def to_datetime(seconds: float) -> datetime:

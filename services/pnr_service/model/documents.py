@@ -1,8 +1,10 @@
 """The document message: its fields, their other names, and its limits."""
 
+import codecs
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -32,6 +34,7 @@ FIELD_NAMES = {
     "source": ("source",),
 }
 
+_DECODER = json.JSONDecoder(strict=False)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _TOO_DEEP = f"the JSON is nested over the limit of {MAX_NESTING} levels deep"
 _JSON_TYPES = {dict: "an object", list: "an array", bool: "true or false", str: "text"}
@@ -57,7 +60,7 @@ def decode_document(raw: bytes | None, topic: str | None = None) -> Document:
 def decode_json(raw: bytes, topic: str | None = None) -> object:
     _check_size(raw, topic)
     try:
-        return json.loads(raw.decode("utf-8-sig"), strict=False)
+        return _DECODER.decode(raw.removeprefix(codecs.BOM_UTF8).decode())
     except UnicodeDecodeError as error:
         cause = f"not valid UTF-8 at byte {error.start}: binary data, or another encoding"
         raise BadDocumentError(cause, topic) from None
@@ -166,17 +169,26 @@ def _text_of_markup(text: str, html: str) -> str:
 
 
 def _known_fields(fields: Mapping[object, object]) -> dict[str, object]:
-    present = {
-        str(name).strip().lower().replace(" ", "_"): value
-        for name, value in fields.items()
-        if value is not None and not (isinstance(value, str) and (not value or value.isspace()))
-    }
     return {
-        field: present[name]
+        field: value
+        for key, field in _known_keys(tuple(fields))
+        if (value := fields[key]) is not None
+        and not (isinstance(value, str) and (not value or value.isspace()))
+    }
+
+
+@lru_cache(maxsize=16)
+def _known_keys(keys: tuple[object, ...]) -> list[tuple[object, str]]:
+    """Each with its field, and the best last. A producer's records mostly have the same keys."""
+    spellings: dict[str, list[object]] = {}
+    for key in keys:
+        spellings.setdefault(str(key).strip().lower().replace(" ", "_"), []).append(key)
+    return [
+        (key, field)
         for field, names in FIELD_NAMES.items()
         for name in reversed(names)
-        if name in present
-    }
+        for key in spellings.get(name, ())
+    ]
 
 
 def _published(given: dict[str, object]) -> float | None:
@@ -192,7 +204,7 @@ def _text(given: dict[str, object], field: str, *, numbers: bool = False) -> str
         return str(value)
     if not isinstance(value, str):
         raise BadInputError(f"{field} must be text, not {_kind(value)}")
-    return _check_unicode(value, field)
+    return value if value.isascii() else _check_unicode(value, field)
 
 
 def _label(given: dict[str, object], field: str) -> str | None:
@@ -220,7 +232,7 @@ def _check_size(raw: bytes, topic: str | None) -> None:
 def _check_nesting(fields: Mapping[object, object]) -> None:
     level = list(fields.values())
     for _ in range(MAX_NESTING):
-        containers = [value for value in level if isinstance(value, dict | list)]
+        containers = [value for value in level if isinstance(value, (dict, list))]
         if not containers:
             return
         level = [

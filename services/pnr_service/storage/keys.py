@@ -90,19 +90,45 @@ class TopicKeys:
     """The keys of one topic. Its name is only ever a field, so it may hold any character."""
 
     def __init__(self, name: str) -> None:
-        field = name.encode()
-        digest = xxhash.xxh3_128_hexdigest(field)
-        self.header = Key(TOPICS, field)
-        self.deleted = Key(DELETED, field)
-        self.rejections = Key(REJECTIONS, field)
-        self.space = TOPIC_SPACES + digest
-        self.memory_space = f"memory:{digest}"
-        self.term_counts = Key(self.space, b"terms")
-        self.preview_ranks = Key(self.space, b"preview")
-        self.live_stories = Key(self.space, b"live")
-        self.story_marks = Key(self.space, b"marks")
-        self.archived_before = Key(self.space, b"archived")
-        self.backlog = Key(self.space, BACKLOG_FIELD)
+        self._field = name.encode()
+        digest = xxhash.xxh3_128_hexdigest(self._field)
+        self.space, self.memory_space = TOPIC_SPACES + digest, f"memory:{digest}"
+
+    @property
+    def header(self) -> Key:
+        return Key(TOPICS, self._field)
+
+    @property
+    def deleted(self) -> Key:
+        return Key(DELETED, self._field)
+
+    @property
+    def rejections(self) -> Key:
+        return Key(REJECTIONS, self._field)
+
+    @property
+    def term_counts(self) -> Key:
+        return Key(self.space, b"terms")
+
+    @property
+    def preview_ranks(self) -> Key:
+        return Key(self.space, b"preview")
+
+    @property
+    def live_stories(self) -> Key:
+        return Key(self.space, b"live")
+
+    @property
+    def story_marks(self) -> Key:
+        return Key(self.space, b"marks")
+
+    @property
+    def archived_before(self) -> Key:
+        return Key(self.space, b"archived")
+
+    @property
+    def backlog(self) -> Key:
+        return Key(self.space, BACKLOG_FIELD)
 
     def versions(self, document_id: str) -> Key:
         return self.of_id(document_id).recent

@@ -1,5 +1,6 @@
 """The shapes of stored entries. Add a field only with a default, so that older data opens."""
 
+import threading
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -133,8 +134,18 @@ class Derived(NamedTuple):
     data: bytes
 
 
+class _Compressor(threading.local):
+    """Making one takes longer than a short text does, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+
+
+_COMPRESSOR = _Compressor()
+
+
 def compress(value: object) -> bytes:
-    return zstandard.compress(pack(value), 1)
+    return _COMPRESSOR.compress(pack(value))
 
 
 def decompress(data: bytes, kind: type[T]) -> T:

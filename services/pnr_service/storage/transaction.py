@@ -67,11 +67,11 @@ class Transaction:
         return present
 
     def get(self, key: Key, kind: type[T]) -> T | None:
-        [data] = self.read([key])
+        data = self._view[key] if key in self._view else self.read([key])[0]
         return None if data is None else unpack(data, kind)
 
     def load(self, keys: Iterable[Key], kind: type[T]) -> list[T]:
-        return [unpack(data, kind) for data in self.require(keys)]
+        return list(map(_decoder(kind).decode, self.require(keys)))  # type: ignore[arg-type]
 
     def get_guarded(self, key: Key, kind: type[T]) -> T | None:
         self.guard(key)

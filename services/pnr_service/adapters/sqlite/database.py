@@ -40,6 +40,8 @@ class Database:
             )
             if path:
                 self._make_durable()
+            else:
+                self._connection.execute("PRAGMA journal_mode = MEMORY")
             self._connection.executescript(schema)
         except (OSError, sqlite3.Error) as error:
             raise PnrError(f"cannot open {self._name}: {error}") from None

@@ -52,6 +52,7 @@ def bare(name: str) -> str:
     return _NOT_A_LETTER.sub("", _UNIT.sub("", name[:_LONGEST_NAME].strip().casefold()))
 
 
+@lru_cache(maxsize=256)
 def own_spelling(name: str) -> str:
     return "_".join(name.lstrip("\ufeff#").lower().split())
 

@@ -38,6 +38,7 @@ def sort_batch(
     """Writes nothing."""
     stories, settings = TopicStories(contents.transaction, topic.name), topic.settings
     new = contents.collection(tally.numbers)
+    excerpts = [index for index, one in enumerate(new.articles) if one.analysis.excerpt]
     new = Collection([unsigned(one, settings.language) for one in new.articles], new.citations)
     stored = contents.transaction.load(map(contents.keys.document, tally.numbers), StoredDocument)
     documents = dict(zip(tally.numbers, stored, strict=True))
@@ -50,7 +51,9 @@ def sort_batch(
         live.profiles,
         settings.options,
         progress.window,
-        bound=_versions(stories, live, {number: documents[number] for number in numbers}),
+        bound=_versions(
+            stories, live, numbers, {numbers[n]: new.citations[n].id for n in excerpts}
+        ),
         encoder=encoder,
     )
 
@@ -85,19 +88,19 @@ def sort_batch(
 
 
 def _versions(
-    stories: TopicStories, live: Live, originals: dict[int, StoredDocument]
+    stories: TopicStories, live: Live, originals: list[int], revisions: dict[int, str]
 ) -> list[tuple[int, int]]:
     """Each revision with its first version. What it adds may name nothing of their story."""
     transaction = stories.transaction
-    ids = dict.fromkeys(one.citation.id for one in originals.values())
+    ids = dict.fromkeys(revisions.values())
     transaction.read(map(stories.keys.versions, ids))
     histories = {name: Versions(transaction, stories.keys, name) for name in ids}
     begun = {name: versions.first().document for name, versions in histories.items() if versions}
     rows = {number: len(live.ids) + index for index, number in enumerate(originals)}
     firsts = {
         rows[number]: first
-        for number, one in originals.items()
-        if (first := begun.get(one.citation.id, number)) != number
+        for number, name in revisions.items()
+        if (first := begun.get(name, number)) != number
     }
     live_rows = {name: row for row, name in enumerate(live.ids)}
     for number, record in stories.of_documents(list(firsts.values())).items():
@@ -112,14 +115,15 @@ def _begin(
     def name(document: StoredDocument, attempt: int = 0) -> str:
         return story_id(topic.name, document.citation.id, topic.last_batch + 1, attempt)
 
-    stories.records(name(documents[0]) for documents in begun.values())  # in one round trip
+    usual = {name(documents[0]) for documents in begun.values()}
+    unused = usual - stories.records(usual).keys()  # in one round trip
     records, taken = {}, set()
     for row, documents in begun.items():
         # A story may have been marked in a preview, when another document led it.
         offers = [one for one in map(name, documents) if one in marked] if marked else []
         for attempt in count():
             offer = offers.pop(0) if offers else name(documents[0], attempt)
-            if offer not in taken and not stories.records([offer]):
+            if offer not in taken and (offer in unused or not stories.records([offer])):
                 break
         taken.add(offer)
         records[row] = StoryRecord(offer, min(one.time for one in documents))
