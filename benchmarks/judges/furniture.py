@@ -7,9 +7,10 @@ import numpy as np
 from benchmarks.judges.news import invented_items
 from benchmarks.judges.regression import regress, word_columns, write_table
 from pnr_engine.cleaning.articles import trim_openings
-from pnr_engine.cleaning.furniture import evidence, surroundings
+from pnr_engine.cleaning.furniture import Places, evidence, surroundings
 from pnr_engine.fitted import Linear
 from pnr_engine.fitted.linear import Table
+from pnr_engine.text.analysis import Analysis, rewritten
 
 _INVENTED_WEIGHT = 3.0
 _FOLDS = 3
@@ -43,7 +44,8 @@ def labelled_articles(news):
 def fit_furniture(news):
     topics, analyses, kinds, known = zip(*labelled_articles(news), strict=True)
     lengths = np.array([len(one.sentences) for one in analyses])
-    text, _ = trim_openings(analyses, "en")
+    text = rewritten(Analysis.join(analyses), trim_openings(analyses, "en")[0], "en")
+    places = Places.of(lengths)
     furniture = np.array(
         [
             labels.get(sentence, np.nan)
@@ -55,14 +57,14 @@ def fit_furniture(news):
     topic = np.repeat(topics, lengths)
     weights = np.where(topic == "invented", _INVENTED_WEIGHT, 1.0)
     labelled = ~np.isnan(furniture)
-    columns = evidence(text, lengths, "en")
+    columns = evidence(text, places, "en")
     words = word_columns(np.where(labelled, np.array(text.sentences, object), ""), topic)
 
     about = "Log-odds that a sentence is not its article's own, and that its article is no report."
     write_table(
         "furniture", about, _OUTPUTS, regress(columns, [furniture, opinion], weights, words=words)
     )
-    rows = regress(evidence(text, lengths, ""), [furniture, opinion], weights)
+    rows = regress(evidence(text, places, ""), [furniture, opinion], weights)
     write_table("furniture_any_language", about, _OUTPUTS, rows)
 
     # The second pass must learn from scores of articles that the first has not seen.
@@ -71,5 +73,5 @@ def fit_furniture(news):
         rows = regress(columns, [np.where(fold == held, np.nan, furniture)], weights, words=words)
         model = Linear(Table(_OUTPUTS[:1], rows))
         alone[fold == held] = (model.of_columns(columns) + model.of_words(text))[0, fold == held]
-    rows = regress(surroundings(alone, lengths), [furniture], weights)
+    rows = regress(surroundings(alone, places), [furniture], weights)
     write_table("threads", "The same, given its neighbours' scores.", _OUTPUTS[:1], rows)

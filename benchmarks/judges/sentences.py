@@ -20,6 +20,8 @@ from pnr_engine.selection.describe import describe, in_any_language
 from pnr_engine.selection.embed import embed, meaning_features
 from pnr_engine.selection.judge import FAULTS
 from pnr_engine.selection.shortlist import tabulate
+from pnr_engine.selection.situate import situate
+from pnr_engine.selection.trim import trim_lines
 
 _INVENTED_WEIGHT, _UNQUERIED_WEIGHT = 2.0, 0.3
 _FOLDS, _TEASER_SENTENCES = 4, 3
@@ -91,7 +93,9 @@ def examples(news, encoder):
         rows = sorted(rows.values())
         for start in range(0, len(rows), _ENCODED_LINES):
             context = Context(**_arguments(context), meaning=Meaning(encoder))
-            table = describe(tabulate(context, rows[start : start + _ENCODED_LINES]), context)
+            table = tabulate(context, rows[start : start + _ENCODED_LINES])
+            for stage in (situate, trim_lines, describe):
+                table = stage(table, context)
             unlabelled = [n for n, text in enumerate(table.text.sentences) if text not in labels]
             table = embed(table.deciding(dict.fromkeys(unlabelled)), context)
             encoded = table["encoded"].nonzero()[0]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pnr_engine.options import LANGUAGES, METHODS, Options
     from pnr_engine.paragraphs import key_paragraphs
     from pnr_engine.ranking.solver import Solution, solve
-    from pnr_engine.results import Article, Bulletin, Candidate, Sentence, Told, Update
+    from pnr_engine.results import Article, Bulletin, Candidate, Cleaning, Sentence, Told, Update
     from pnr_engine.summarizer import UpdateSummarizer, summarize
     from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse, html_to_text
 
@@ -32,6 +32,7 @@ __all__ = [
     "Article",
     "Bulletin",
     "Candidate",
+    "Cleaning",
     "DictShelf",
     "Encoder",
     "Memory",
@@ -64,7 +65,7 @@ _MODULES = {
     "options": ("LANGUAGES", "METHODS", "Options"),
     "paragraphs": ("key_paragraphs",),
     "ranking.solver": ("Solution", "solve"),
-    "results": ("Article", "Bulletin", "Candidate", "Sentence", "Told", "Update"),
+    "results": ("Article", "Bulletin", "Candidate", "Cleaning", "Sentence", "Told", "Update"),
     "memory.told": ("Memory",),
     "memory.shelf": ("DictShelf", "Shelf"),
     "summarizer": ("UpdateSummarizer", "summarize"),

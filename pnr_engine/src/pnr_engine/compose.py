@@ -11,11 +11,11 @@ from pnr_engine.options import Options
 from pnr_engine.ranking.methods import Ranking, Start, rank_reference, reinforce
 from pnr_engine.ranking.prior import news_prior
 from pnr_engine.recipe import DEFAULT_RECIPE, Recipe
-from pnr_engine.results import Article, Candidate, Floats, Sentence, Update
+from pnr_engine.results import Article, Candidate, Cleaning, Floats, Sentence, Update
 from pnr_engine.selection.context import Context
 from pnr_engine.selection.greedy import by_rank, choose_greedily
 from pnr_engine.selection.stages import select
-from pnr_engine.selection.verdicts import LONGEST_SENTENCE_CHARACTERS, Selection
+from pnr_engine.selection.verdicts import LONGEST_SENTENCE_CHARACTERS, Considered, Selection
 from pnr_engine.text.terms import Indices
 
 EXPLAINED_CANDIDATES = 20
@@ -33,12 +33,14 @@ def compose_update(
     recipe: Recipe = DEFAULT_RECIPE,
     encoder: Encoder | None = None,
     current_from: float | None = None,
+    old_cleaning: Sequence[Cleaning] = (),
 ) -> Update:
     """Summarise what `new` adds to `old` and to what `memory` holds. Articles come oldest first.
 
     `old_ranks` are earlier ranks of A's sentences, and `new_ranks` those of B's first sentences at
-    the last preview. Both only save iterations. What is learned of boilerplate is written to the
-    memory's shelf; the caller tells the memory what was published.
+    the last preview. `old_cleaning` has the `cleaning` of each update in which A was new. All three
+    only save work. What is learned of boilerplate is written to the memory's shelf; the caller
+    tells the memory what was published.
 
     If the reader has read all of `old`, not just its summaries, `told_in` gives the batch of each
     old article. Articles that are over a day older than `current_from` get only the room that the
@@ -48,7 +50,7 @@ def compose_update(
         return Update([], np.zeros(0), 0, False, [])
     start = Start(old_ranks, new_ranks)
     if options.method == "pnr":
-        corpus, ranking = rank_news(new, old, options, recipe, start, current_from)
+        corpus, ranking = rank_news(new, old, options, recipe, start, current_from, old_cleaning)
         meaning = Meaning(encoder) if encoder else None
         context = Context(
             corpus, ranking.ranks, options, recipe, memory, told_in, meaning, current_from
@@ -69,9 +71,11 @@ def rank_news(
     recipe: Recipe,
     start: Start | None = None,
     current_from: float | None = None,
+    old_cleaning: Sequence[Cleaning] = (),
 ) -> tuple[Corpus, Ranking]:
     """Clean and rank by the default method."""
-    corpus = clean_corpus(old, new, options.language) if recipe.trim else Corpus(old, new)
+    language = options.language
+    corpus = clean_corpus(old, new, language, old_cleaning) if recipe.trim else Corpus(old, new)
     prior = news_prior(corpus, options, recipe, current_from)
     return corpus, reinforce(corpus, prior, recipe.beta, recipe.theta, start or Start())
 
@@ -92,28 +96,21 @@ def report(corpus: Corpus, ranking: Ranking, selection: Selection, articles: Ind
         for pick in selection.picks
     ]
     candidates = [
-        Candidate(
-            _abridged(one.text),
-            int(articles[one.row]),
-            prior=float(ranking.prior[one.row]),
-            gain=_gain(ranking, one.row),
-            loss=float(ranking.loss[one.row]),
-            rank=float(ranks[one.row]),
-            verdict=one.verdict.code,
-            reason=one.verdict.reason,
-            fit=one.fit,
-        )
+        _explained(one, articles.item(one.row), ranking)
         for place, one in enumerate(selection.considered)
         if place < EXPLAINED_CANDIDATES or one.verdict.code == "chosen"
     ]
     old, new = ranks[: corpus.old_count], ranks[corpus.old_count :]
-    return Update(sentences, new, ranking.iterations, ranking.warm, candidates, old)
+    cleaning = corpus.cleaned.of_new
+    return Update(sentences, new, ranking.iterations, ranking.warm, candidates, old, cleaning)
 
 
-def _gain(ranking: Ranking, row: int) -> float:
-    """What is left of a rank, unless that is only rounding error."""
-    gain = float(ranking.ranks[row] - ranking.prior[row] + ranking.loss[row])
-    return gain if abs(gain) > 1e-9 * ranking.prior[row] else 0.0
+def _explained(considered: Considered, article: int, ranking: Ranking) -> Candidate:
+    row, text, (verdict, reason), fit = considered
+    rank, prior, loss = ranking.ranks.item(row), ranking.prior.item(row), ranking.loss.item(row)
+    # The gain is what is left of a rank, unless that is only rounding error.
+    gain = left if abs(left := rank - prior + loss) > 1e-9 * prior else 0.0
+    return Candidate(_abridged(text), article, prior, gain, loss, rank, verdict, reason, fit)
 
 
 def _abridged(text: str) -> str:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import running_total
 from pnr_engine.cleaning import Cleaned, clean
-from pnr_engine.results import Article
+from pnr_engine.results import Article, Cleaning
 from pnr_engine.text import Analysis
 from pnr_engine.text.pairs import Hashes, fingerprints, word_pairs
 from pnr_engine.text.terms import Indices
@@ -30,12 +31,13 @@ class Corpus:
         self.text = self.cleaned.text
         self.size = len(self.text.sentences)
         self.lengths = np.array([len(one.sentences) for one in analyses], np.intp)
-        self.starts = self.lengths.cumsum() - self.lengths
-        self.old_count = int(self.lengths[: len(old)].sum())
+        bounds = running_total(self.lengths)
+        self.starts, self.old_count = bounds[:-1], bounds.item(len(old))
         self.article = np.arange(len(self.articles)).repeat(self.lengths)
-        kept_before = np.append(0, self.cleaned.kept.cumsum())
-        self.position = kept_before[:-1] - kept_before[self.starts[self.article]]
-        self.kept_lengths = kept_before[self.starts + self.lengths] - kept_before[self.starts]
+        kept_before = running_total(self.cleaned.kept)
+        kept_bounds = kept_before[bounds]
+        self.position = kept_before[:-1] - kept_bounds[self.article]
+        self.kept_lengths = kept_bounds[1:] - kept_bounds[:-1]
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -52,7 +54,8 @@ class Corpus:
     @cached_property
     def leads(self) -> Indices:
         """The first kept row of each article that has one."""
-        return np.flatnonzero(self.cleaned.kept & (self.position == 0))
+        leads: Indices = (self.cleaned.kept & (self.position == 0)).nonzero()[0]
+        return leads
 
     @cached_property
     def times(self) -> NDArray[np.float64]:
@@ -65,14 +68,16 @@ class Corpus:
         return np.array([len(set(article.sources)) or 1 for article in self.articles])
 
     def rows_of(self, article: int) -> range:
-        return range(self.starts[article], self.starts[article] + self.lengths[article])
+        start = self.starts.item(article)
+        return range(start, start + self.lengths.item(article))
 
     def content_terms(self, row: int) -> set[int]:
         return {term for term in self.text.terms_of(row).tolist() if term & 1}
 
     def neighbours(self, row: int, least_cosine: float) -> list[int]:
         """The rows that are like one, itself included, in order."""
-        rows: list[int] = (self.vectors.similarities(row) > least_cosine).nonzero()[0].tolist()
+        [cosines] = self.vectors.similarities(np.array([row]))
+        rows: list[int] = (cosines > least_cosine).nonzero()[0].tolist()
         return rows
 
     def sources_of(self, row: int) -> set[str]:
@@ -83,5 +88,11 @@ class Corpus:
         return {name.casefold() for a in self.articles[self.old_articles :] for name in a.sources}
 
 
-def clean_corpus(old: Sequence[Article], new: Sequence[Article], language: str) -> Corpus:
-    return Corpus(old, new, clean([article.analysis for article in (*old, *new)], language))
+def clean_corpus(
+    old: Sequence[Article],
+    new: Sequence[Article],
+    language: str,
+    old_cleaning: Sequence[Cleaning] = (),
+) -> Corpus:
+    of_old, of_new = ([article.analysis for article in some] for some in (old, new))
+    return Corpus(old, new, clean(of_new, language, of_old, old_cleaning))

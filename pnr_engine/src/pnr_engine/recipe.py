@@ -13,6 +13,7 @@ class Recipe:
     revision_boost: float = 1.3  # for a sentence that changes a published fact
     least_fit: float = 0.65  # the chance of being fit to send that a sentence needs
     trim: bool = True  # clean the articles
+    glance: bool = True  # leave the hopeless sentences unread
     standalone: bool = True  # judge the sentences
     main_event: bool = True
     boilerplate: bool = True

@@ -60,11 +60,21 @@ class Candidate:
     fit: float | None = None  # its chance of being fit to send, if it was judged
 
 
+@dataclass(frozen=True)
+class Cleaning:
+    """What cleaning found in a batch, which holds when it is A. Rows count through its articles."""
+
+    lengths: list[int]  # of its articles, in sentences
+    opinions: list[float]  # each one's chance of being no news report
+    dropped: list[int]
+    rewritten: dict[int, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Update:
     """A summary. `ranks` has a value for each new sentence, and `old_ranks` for each old one.
 
-    Both can start the next solve.
+    Both can start the next solve. `cleaning` is that of the new articles, if they were cleaned.
     """
 
     sentences: list[Sentence]
@@ -73,6 +83,7 @@ class Update:
     warm: bool
     candidates: list[Candidate]
     old_ranks: Floats = field(default_factory=lambda: np.zeros(0))
+    cleaning: Cleaning | None = None
 
     @property
     def text(self) -> str:

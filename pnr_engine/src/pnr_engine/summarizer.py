@@ -10,7 +10,7 @@ from pnr_engine.meaning.loading import Model, load_encoder
 from pnr_engine.memory.shelf import DictShelf
 from pnr_engine.memory.told import Memory
 from pnr_engine.options import Options
-from pnr_engine.results import Article, Floats, Update
+from pnr_engine.results import Article, Update
 from pnr_engine.text import analyse, html_to_text, looks_like_html
 
 
@@ -54,20 +54,26 @@ class UpdateSummarizer:
         self._encoder = load_encoder(model)
         self.batches = 0
         self._memory = Memory(DictShelf(), language)
-        self._earlier: deque[tuple[list[Article], Floats]] = deque(maxlen=history)
+        self._earlier: deque[tuple[list[Article], Update]] = deque(maxlen=history)
 
     def update(self, documents: Iterable[str]) -> Update:
         """Summarise the next batch. The update has no sentences if nothing is new."""
         new = _read("documents", documents, self.options.language)
         old = [article for articles, _ in self._earlier for article in articles]
-        old_ranks = np.concatenate([np.zeros(0), *(ranks for _, ranks in self._earlier)])
+        old_ranks = np.concatenate([np.zeros(0), *(one.ranks for _, one in self._earlier)])
         update = compose_update(
-            new, old, self.options, self._memory, old_ranks=old_ranks, encoder=self._encoder
+            new,
+            old,
+            self.options,
+            self._memory,
+            old_ranks=old_ranks,
+            encoder=self._encoder,
+            old_cleaning=[one.cleaning for _, one in self._earlier if one.cleaning],
         )
         self.batches += 1
         self._memory.remember(self.batches, [sentence.text for sentence in update.sentences])
         if len(update.ranks):
-            self._earlier.append((new, update.ranks))
+            self._earlier.append((new, update))
         return update
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine import Article, Memory
+from pnr_engine import Article, Cleaning, Memory
 from pnr_engine.text import ANALYSER_VERSION, Analysis, analyse
 from pnr_service.model.composing import Citation
 from pnr_service.model.documents import outlet
@@ -16,7 +16,7 @@ from pnr_service.ports import Key, keys_in
 from pnr_service.storage.archived import LOST
 from pnr_service.storage.keys import TopicKeys
 from pnr_service.storage.records import Body, Derived, StoredDocument, compress, decompress
-from pnr_service.storage.transaction import Transaction
+from pnr_service.storage.transaction import Transaction, pack, unpack
 from pnr_service.storage.versions import Versions
 
 
@@ -131,6 +131,15 @@ class TopicContents:
 
     def save_ranks(self, key: Key, ranks: NDArray[np.float64]) -> None:
         self.transaction.put(key, Derived(self.analyser, ranks.astype("<f4").tobytes()))
+
+    def cleanings(self) -> dict[int, Cleaning]:
+        """By batch, for those of collection A. One that is missing only costs time."""
+        data = self._current(self.keys.cleanings)
+        return {} if data is None else unpack(data, dict[int, Cleaning])
+
+    def save_cleanings(self, cleanings: dict[int, Cleaning]) -> None:
+        data = pack(Derived(self.analyser, pack(cleanings))) if cleanings else None
+        self.transaction.write(self.keys.cleanings, data)
 
     def _current(self, key: Key) -> bytes | None:
         derived = self.transaction.get(key, Derived)

@@ -111,6 +111,10 @@ class TopicKeys:
         return Key(self.space, b"terms")
 
     @property
+    def cleanings(self) -> Key:
+        return Key(self.space, b"cleanings")
+
+    @property
     def preview_ranks(self) -> Key:
         return Key(self.space, b"preview")
 

@@ -128,7 +128,7 @@ class Body(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Derived(NamedTuple):
-    """Vectors or ranks, which only hold for the analyser that made them."""
+    """Vectors, ranks or cleanings, which only hold for the analyser that made them."""
 
     analyser: str
     data: bytes

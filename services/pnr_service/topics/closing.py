@@ -79,6 +79,8 @@ def close_batch(
     history = 0 if settings.stories else settings.history
     kept = tuple(ranked[max(0, len(ranked) - history) :])
     _drop_vectors(contents, {*topic.context, *ranked, number} - set(kept))
+    cleanings = contents.cleanings() | ({number: update.cleaning} if update.cleaning else {})
+    contents.save_cleanings({batch: cleanings[batch] for batch in kept if batch in cleanings})
     topic = replace(
         topic,
         progress=rules.after_close(progress, settings, closed_by),

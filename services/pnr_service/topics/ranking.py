@@ -89,7 +89,8 @@ def rank_open_batch(
     context = [] if topic.settings.stories else _context(contents, topic)
     numbers = [n for batch in context for n in batch.tally.numbers] + list(tally.numbers)
     rank_keys = [keys.ranks(batch.number) for batch in context]
-    transaction.read([keys.term_counts, *rank_keys, *contents.collection_keys(numbers)])
+    ahead = [keys.term_counts, keys.cleanings, *rank_keys, *contents.collection_keys(numbers)]
+    transaction.read(ahead)
     earlier = [contents.collection(batch.tally.numbers) for batch in context]
     old = Collection(
         [article for part in earlier for article in part.articles],
@@ -100,6 +101,7 @@ def rank_open_batch(
     old_ranks, new_ranks = _stored_ranks(contents, context), None
     if not closed_by and (previewed := contents.ranks(keys.preview_ranks)) is not None:
         old_ranks, new_ranks = np.split(previewed, [old.sentence_count])
+    cleanings = contents.cleanings()
     sentences = new.sentence_count + old.sentence_count
     options, update = affordable(topic.settings.options, sentences), None
     if not topic.settings.stories:
@@ -113,6 +115,7 @@ def rank_open_batch(
                 new_ranks=new_ranks,
                 encoder=encoder,
                 current_from=progress.window.start,
+                old_cleaning=[cleanings[one.number] for one in context if one.number in cleanings],
             )
     if update is None:
         options = affordable(dataclasses.replace(options, method="lead"), sentences)

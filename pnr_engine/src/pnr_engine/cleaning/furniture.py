@@ -4,12 +4,12 @@ Each sentence is scored alone, and then again with its neighbours' scores, becau
 in threads and notices in blocks.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pnr_engine import fitted
+from pnr_engine.arrays import Mask, running_total
 from pnr_engine.cleaning.shapes import shapes
 from pnr_engine.cleaning.signs import signs
 from pnr_engine.fitted import Columns, logistic
@@ -19,26 +19,45 @@ from pnr_engine.text.terms import Indices
 
 _OPENING_SENTENCES = 12
 _THREAD_SHARE = 0.45
+_DEPTHS = np.log1p(np.arange(101)) / 3
+_REACHES = np.array([[3], [12]])
+# Chances have six decimals, so as millionths their sums do not depend on the other articles.
+_WHOLE = 10**6
+
+
+class Places(NamedTuple):
+    """Each sentence's article, and how many of its sentences come before it and after it."""
+
+    article: Indices
+    before: Indices
+    after: Indices
+
+    @classmethod
+    def of(cls, lengths: Indices) -> Self:
+        """`lengths` gives the number of sentences in each article."""
+        article, bounds = np.arange(len(lengths)).repeat(lengths), running_total(lengths)
+        rows = np.arange(len(article))
+        return cls(article, rows - bounds[article], bounds[article + 1] - rows - 1)
 
 
 class Voices(NamedTuple):
-    """The chance that a sentence is furniture, and that its article is not a news report."""
+    """The chance that each sentence is furniture, and that each article is not a news report."""
 
     furniture: Floats
     opinion: Floats
 
 
-def evidence(text: Analysis, lengths: Indices, language: str) -> Columns:
-    """`lengths` gives the number of sentences in each article."""
-    position, last = _places(lengths)
+def evidence(text: Analysis, places: Places, language: str) -> Columns:
+    _, before, after = places
+    others = before + after
     columns = shapes(text) | {
-        "first": position == 0,
-        "early": position < 3,
-        "depth": np.log1p(np.minimum(position, 100)) / 3,
-        "last": (position == last) & (last > 2),
-        "late": (last - position < 4) & (position > 5),
-        "brief": last < 6,
-        "only": last == 0,
+        "first": before == 0,
+        "early": before < 3,
+        "depth": _DEPTHS.take(before, mode="clip"),
+        "last": (after == 0) & (others > 2),
+        "late": (after < 4) & (before > 5),
+        "brief": others < 6,
+        "only": others == 0,
     }
     if language == "en":
         return columns | signs(text)
@@ -46,51 +65,45 @@ def evidence(text: Analysis, lengths: Indices, language: str) -> Columns:
     return {name: columns[name] for name in columns if name not in ("capitals", "commas", "length")}
 
 
-def surroundings(alone: Floats, lengths: Indices) -> Columns:
+def surroundings(alone: Floats, places: Places) -> Columns:
     """`alone` is the log-odds of each sentence by itself."""
-    position, last = _places(lengths)
-    sums, row = np.append(0.0, logistic(alone).cumsum()), np.arange(len(alone))
-
-    def mean(before: int, after: int) -> Floats:
-        start, stop = np.minimum(position, before), np.minimum(last - position, after)
-        total = sums[row] - sums[row - start] + sums[row + 1 + stop] - sums[row + 1]
-        means: Floats = total / (start + stop + 1)
-        return means
-
-    near, far = (mean(3, 0), mean(0, 3)), (mean(12, 0), mean(0, 12))
+    sums, rows = _sums(logistic(alone)), np.arange(len(alone))
+    back, on = np.minimum(places.before, _REACHES), np.minimum(places.after, _REACHES)
+    behind = (sums[:-1] - sums[rows - back]) / ((back + 1) * _WHOLE)
+    ahead = (sums[rows + 1 + on] - sums[1:]) / ((on + 1) * _WHOLE)
+    between, within_thread = np.minimum(behind, ahead)
+    # What stands around a lead says little of it.
+    is_deep = places.before > 3
+    just_before, well_before = behind * is_deep
     return {
         "alone": alone,
-        "between": np.minimum(*near),
-        "within_thread": np.minimum(*far),
-        # What stands around a lead says little of it.
-        "just_before": near[0] * (position > 3),
-        "just_after": near[1] * (position > 3),
-        "well_before": far[0] * (position > 3),
+        "between": between,
+        "within_thread": within_thread,
+        "just_before": just_before,
+        "just_after": ahead[0] * is_deep,
+        "well_before": well_before,
     }
 
 
-def find_voices(text: Analysis, lengths: Indices, language: str) -> Voices:
+def find_voices(text: Analysis, places: Places, articles: int, language: str) -> Voices:
     english = language == "en"
     model = fitted.model("furniture" if english else "furniture_any_language")
-    scores = model.of_columns(evidence(text, lengths, language))
+    scores = model.of_columns(evidence(text, places, language))
     alone, opinion = scores + model.of_words(text) if english else scores
-    [together] = fitted.model("threads").of_columns(surroundings(alone, lengths))
-    article = np.arange(len(lengths)).repeat(lengths)
-    opens = _places(lengths)[0] < _OPENING_SENTENCES
-    total = np.bincount(article, logistic(opinion) * opens, len(lengths))
-    return Voices(logistic(together), (total / np.clip(lengths, 1, _OPENING_SENTENCES))[article])
+    [together] = fitted.model("threads").of_columns(surroundings(alone, places))
+    opens = places.before < _OPENING_SENTENCES
+    owners = places.article[opens]
+    total = np.bincount(owners, logistic(opinion[opens]), articles)
+    return Voices(logistic(together), total / np.maximum(np.bincount(owners, None, articles), 1))
 
 
-def in_thread(furniture: Floats, lengths: Indices) -> NDArray[np.bool_]:
+def in_thread(furniture: Floats, places: Places) -> Mask:
     """The sentences from which an article is mostly furniture, down to its end."""
-    position, last = _places(lengths)
-    sums, row, left = np.append(0.0, furniture.cumsum()), np.arange(len(last)), last - position + 1
-    share = (sums[row + left] - sums[row]) / left
-    threaded: NDArray[np.bool_] = (position > 1) & (left > 1) & (share.round(6) >= _THREAD_SHARE)
+    sums, left = _sums(furniture), places.after + 1
+    share = (sums[np.arange(len(left)) + left] - sums[:-1]) / (left * _WHOLE)
+    threaded: Mask = (places.before > 1) & (left > 1) & (share.round(6) >= _THREAD_SHARE)
     return threaded
 
 
-def _places(lengths: Indices) -> tuple[Indices, Indices]:
-    """Each sentence's position, and that of its article's last."""
-    starts = (lengths.cumsum() - lengths).repeat(lengths)
-    return np.arange(len(starts)) - starts, (lengths - 1).repeat(lengths)
+def _sums(chances: Floats) -> Indices:
+    return running_total(np.rint(chances * _WHOLE).astype(np.intp))

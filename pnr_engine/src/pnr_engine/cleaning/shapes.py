@@ -20,53 +20,68 @@ _KINDS = {
     "symbols": "@|©»→∞_=<>*~",
     "slashes": "/",
 }
-_KIND_OF = np.zeros(0x10000, np.uint8)
-for _number, _characters in reversed(list(enumerate(_KINDS.values(), 1))):
-    _KIND_OF[list(map(ord, _characters))] = _number
+_PRESENT = list(_KINDS)[4:]
+# Signs are counted as bytes, so one beyond ASCII is written as the first of its kind.
+_STAND_INS = {
+    sign: signs[0] for signs in reversed(_KINDS.values()) for sign in signs if not sign.isascii()
+}
+_NUMBERS = {ord(sign): n for n, signs in enumerate(_KINDS.values(), 1) for sign in signs}
+_KIND_OF = bytes(_NUMBERS.get(byte, 0) for byte in range(256))
+_UNCOUNTED = bytes(b for b in range(256) if b > 127 or not (b in _NUMBERS or b == ord("\n")))
 _CLOSERS = "\"'”’»«“)]）」』 "
 _STOPS = tuple(".!?。！？؟।۔։።")
 _CUT_ENDINGS = ("…", "...", "…]", "...]", "…)", "...)", ". . .", " »", "→", " chars]")
+_WORDS = np.arange(101)
+_OF_LENGTH = np.log([_WORDS.clip(3, 30) / 15, _WORDS.clip(35) / 35])
+
+
+def length_features(lengths: Indices) -> dict[str, NDArray[Any]]:
+    length, long = _OF_LENGTH.take(lengths, axis=1, mode="clip")
+    return {"length": length, "very_short": lengths < 5, "long": long}
 
 
 def shapes(text: Analysis) -> dict[str, NDArray[Any]]:
-    sentences, words = text.sentences, np.maximum(text.lengths, 1)
-    # Two spaces before the first sentence give each one a last character but one.
-    points = np.frombuffer("".join(["  ", *sentences]).encode("utf-32-le", "replace"), "<u4")
-    bounds = np.cumsum([2, *map(len, sentences)])
-    counts = dict(zip(_KINDS, _count_kinds(points, bounds), strict=True))
+    sentences, lengths = text.sentences, text.lengths
+    lines = "\n".join(["", *sentences, ""])
+    if not lines.isascii():
+        for sign, stand_in in _STAND_INS.items():
+            lines = lines.replace(sign, stand_in)
+    encoded = lines.encode(errors="replace")
+    counts = _count_kinds(encoded, len(sentences))
+    capitals, digits, commas, quotes, brackets = counts[:5]
     # Most sentences open with a capital, and end in a letter and a full stop.
-    first, last = points.take(bounds[:-1], mode="clip"), points[bounds[1:] - 1]
-    plain_end = (last == ord(".")) & (points[bounds[1:] - 2] > ord("."))
-    finished, cut, small = plain_end.copy(), np.zeros_like(plain_end), np.zeros_like(plain_end)
-    for row in (~plain_end).nonzero()[0].tolist():
+    points = np.frombuffer(encoded, np.uint8)
+    breaks = (points == ord("\n")).nonzero()[0]
+    first, ends = points[breaks[:-1] + 1], breaks[1:]
+    unfinished = (points[ends - 1] != ord(".")) | (points[ends - 2] <= ord("."))
+    cut, small = np.zeros((2, len(sentences)), np.bool_)
+    for row in unfinished.nonzero()[0].tolist():
         one = sentences[row]
-        finished[row] = stops = one.rstrip(_CLOSERS).endswith(_STOPS)
-        cut[row] = one.endswith(_CUT_ENDINGS) and not (stops and one.endswith("»"))
+        if stops := one.rstrip(_CLOSERS).endswith(_STOPS):
+            unfinished[row] = False
+        if one.endswith(_CUT_ENDINGS):
+            cut[row] = not (stops and one.endswith("»"))
     for row in ((first < ord("A")) | (first > ord("Z"))).nonzero()[0].tolist():
         small[row] = sentences[row].partition(" ")[0].islower()
-    # A bulletin may be in capitals throughout.
-    capitals = np.where(counts["capitals"] > 2.5 * words, 0.0, counts["capitals"] / words)
-    return {
-        "length": np.log(np.clip(words, 3, 30) / 15),
-        "very_short": words < 5,
-        "long": np.log(np.clip(words, 35, 100) / 35),
+    share = capitals / np.maximum(lengths, 1)
+    return length_features(lengths) | {
         "cut_off": cut,
-        "no_full_stop": ~finished,
+        "no_full_stop": unfinished,
         "starts_small": small,
-        "capitals": np.minimum(capitals, 1.0),
-        "digits": counts["digits"] > 0,
-        "commas": np.minimum(counts["commas"], 4) / 2,
-        "quotes": counts["quotes"] > 0,
-        "open_quote": counts["quotes"] % 2,
-        "open_bracket": counts["brackets"] % 2,
-        **{name: counts[name] > 0 for name in list(_KINDS)[4:]},
+        # A bulletin may be in capitals throughout.
+        "capitals": np.minimum(share, 1.0) * (share <= 2.5),
+        "digits": digits > 0,
+        "commas": np.minimum(commas, 4) / 2,
+        "quotes": quotes > 0,
+        "open_quote": quotes & 1,
+        "open_bracket": brackets & 1,
+        **dict(zip(_PRESENT, counts[4:] > 0, strict=True)),
     }
 
 
-def _count_kinds(points: NDArray[np.uint32], bounds: Indices) -> Indices:
-    """A row for each kind of character, and a column for each sentence."""
-    kinds = _KIND_OF.take(points, mode="clip")
-    places, count = kinds.astype(np.bool_).nonzero()[0], len(bounds) - 1
-    rows = np.arange(count).repeat(np.diff(places.searchsorted(bounds)))
-    cells = (kinds[places].astype(np.intp) - 1) * count + rows
-    return np.bincount(cells, minlength=len(_KINDS) * count).reshape(len(_KINDS), count)
+def _count_kinds(lines: bytes, count: int) -> Indices:
+    """A row for each kind of character, and a column for each line after the empty first."""
+    kinds = np.frombuffer(lines.translate(_KIND_OF, _UNCOUNTED), np.uint8).astype(np.intp)
+    cells = kinds * (count + 2) + (kinds == 0).cumsum()
+    counts = np.bincount(cells, minlength=(len(_KINDS) + 1) * (count + 2))
+    return counts.reshape(-1, count + 2)[1:, 1:-1]

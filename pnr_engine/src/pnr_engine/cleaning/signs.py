@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import mask
 from pnr_engine.text import Analysis
 from pnr_engine.text.lookup import Phrases
 
@@ -78,8 +79,8 @@ _PHRASES = {
 def signs(text: Analysis) -> dict[str, NDArray[Any]]:
     sentences = text.sentences
     columns = _phrases().held_by(text)
-    none = np.zeros(len(sentences), np.bool_)
-    columns |= {name: none.copy() for name in (*_OPENINGS, "credit_follows")}
+    *opens, dated = np.zeros((len(_OPENINGS) + 2, len(sentences)), np.bool_)
+    columns |= zip((*_OPENINGS, "credit_follows"), opens, strict=True)
     for row, opening in compress(enumerate(found := list(map(_OPENING.match, sentences))), found):
         assert opening and opening.lastgroup
         columns[opening.lastgroup][row] = True
@@ -87,11 +88,11 @@ def signs(text: Analysis) -> dict[str, NDArray[Any]]:
             columns["credit_follows"][row - 1] = True
     columns["notice"] |= _confirmed(columns.pop("contributed"), _CLOSING, sentences)
     narrates = columns["speech"] | columns["past_or_future"]
-    rest = (~narrates).nonzero()[0]
-    narrates[rest] = ["ed " in sentences[row] for row in rest.tolist()]
-    dated = none.copy()
-    rest = (~narrates).nonzero()[0]
-    dated[rest] = [bool(_DATED_END.search(sentences[row][-24:])) for row in rest.tolist()]
+    for row in (~narrates).nonzero()[0].tolist():
+        if "ed " in (sentence := sentences[row]):
+            narrates[row] = True
+        elif sentence[-2:-1].isdigit() and _DATED_END.search(sentence[-24:]):
+            dated[row] = True
     sides = _confirmed(columns.pop("side"), _SIDE, sentences)
     return columns | {
         "narrates": narrates,
@@ -110,7 +111,5 @@ def _phrases() -> Phrases:
 def _confirmed(
     suspects: NDArray[np.bool_], pattern: re.Pattern[str], sentences: Sequence[str]
 ) -> NDArray[np.bool_]:
-    confirmed = suspects.copy()
     rows = suspects.nonzero()[0].tolist()
-    confirmed[rows] = [pattern.search(sentences[row]) is not None for row in rows]
-    return confirmed
+    return mask(len(suspects), [row for row in rows if pattern.search(sentences[row])])

@@ -26,6 +26,8 @@ class Linear:
         self.outputs, self.rows = table
         self._none = (0.0,) * len(self.outputs)
         self._vectors: dict[tuple[str, ...], list[float]] = {}
+        self._matrices: dict[tuple[str, ...], Floats] = {}
+        self._bias = np.array(self.weights("bias"))[:, None]
         self._words, self._firsts = _Words(table, "word:"), _Words(table, "first:")
 
     def weights(self, name: str) -> tuple[float, ...]:
@@ -39,10 +41,12 @@ class Linear:
 
     def of_columns(self, columns: Columns) -> Floats:
         """Log-odds, a row for each output."""
-        weights = np.array(list(map(self.weights, columns)))
+        if (names := tuple(columns)) not in self._matrices:
+            self._matrices[names] = np.array(list(map(self.weights, names)))
+        values = np.concatenate(list(columns.values()), dtype=float).reshape(len(names), -1)
         # Not BLAS: waking its threads costs far more than this product.
-        scores: Floats = np.einsum("ko,kn->on", weights, np.array(list(columns.values()), float))
-        scores += np.array(self.weights("bias"))[:, None]
+        scores: Floats = np.einsum("ko,kn->on", self._matrices[names], values)
+        scores += self._bias
         return scores
 
     def of_words(self, text: Analysis) -> Floats:
@@ -69,5 +73,5 @@ class _Words:
 
 def logistic(scores: Floats) -> Floats:
     """Rounded, since processors differ in the last digits and a replay must not."""
-    chances: Floats = np.round(0.5 + 0.5 * np.tanh(scores / 2), 6)
+    chances: Floats = (0.5 + 0.5 * np.tanh(scores / 2)).round(6)
     return chances

@@ -34,29 +34,27 @@ class SignedGraph:
         self.sums[self.isolated] = 1.0
 
     def multiply(self, z: Floats) -> Floats:
-        """S z, in one pass over the non-zeros."""
-        old, new = self._term_sums(z)
-        product = self._spread(old + self.beta * new, new + self.beta * old)
+        """S z, in one pass over the non-zeros. `z` must be zero at the `isolated` sentences."""
+        sums = self._term_sums(z)
+        product = self._spread(sums + self.beta * sums[::-1])
         product -= self._diagonal * z
-        product[self.isolated] = 0.0
         return product
 
     def across(self, z: Floats) -> Floats:
         """The part of S z that comes from the other collection."""
-        old, new = self._term_sums(z)
-        return self.beta * self._spread(new, old)
+        return self.beta * self._spread(self._term_sums(z)[::-1])
 
-    def _term_sums(self, z: Floats) -> tuple[Floats, Floats]:
-        sums = times(self._split_t, z)
-        return sums[: self._width], sums[self._width :]
+    def _term_sums(self, z: Floats) -> Floats:
+        """A row for A, and one for B."""
+        return times(self._split_t, z).reshape(2, self._width)
 
-    def _spread(self, to_old: Floats, to_new: Floats) -> Floats:
-        return times(self._split, np.concatenate((to_old, to_new)))
+    def _spread(self, by_term: Floats) -> Floats:
+        return times(self._split, by_term.ravel())
 
     def _column_sums(self, vectors: "csr_array[np.float64]") -> Floats:
-        old, new = self._term_sums(np.ones(self.size))
+        old, new = both = self._term_sums(np.ones(self.size))
         weight = abs(self.beta)
-        sums = self._spread(old + weight * new, new + weight * old) - self._diagonal
+        sums = self._spread(both + weight * both[::-1]) - self._diagonal
         doubtful = ((sums < _DOUBTFUL_SUM) & (self._diagonal > 0)).nonzero()[0]
         if len(doubtful):
             starts = vectors.indptr[doubtful]

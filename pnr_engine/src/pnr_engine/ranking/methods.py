@@ -10,7 +10,8 @@ from pnr_engine.ranking.gauss_seidel import algorithm_1
 from pnr_engine.ranking.graph import SignedGraph
 from pnr_engine.ranking.solver import solve_graph
 from pnr_engine.results import Floats
-from pnr_engine.text import hash_sentences, normalise_space
+from pnr_engine.text import normalise_space
+from pnr_engine.text.terms import terms_of_sentence
 
 PAPER_BETA, PAPER_THETA, PAPER_GAMMA = -0.5, 0.5, 0.5
 LEXRANK_DAMPING = 0.85
@@ -48,9 +49,8 @@ def relevance(corpus: Corpus, options: Options) -> Floats:
     """Each sentence's cosine with the query; zeros with no query."""
     if not options.query:
         return np.zeros(corpus.size)
-    return corpus.vectors.cosines(
-        hash_sentences([normalise_space(options.query)], options.language)[0]
-    )
+    terms = terms_of_sentence(normalise_space(options.query), options.language)
+    return corpus.vectors.cosines(terms)
 
 
 def reinforce(corpus: Corpus, prior: Floats, beta: float, theta: float, start: Start) -> Ranking:

@@ -24,7 +24,7 @@ def news_prior(
     prior = (relevance(corpus, options) + recipe.query_floor) * corpus.cleaned.kept
     prior /= (1.0 + corpus.position) ** recipe.position_decay
     prior *= np.sqrt(corpus.copies)[corpus.article]
-    prior[corpus.vectors.cosines(DAYS) > 0] *= recipe.dated_boost
+    prior[corpus.vectors.count_held(DAYS) > 0] *= recipe.dated_boost
     prior[find_late(corpus, current_from)] *= _LATE_SHARE
     return prior
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from pnr_engine.arrays import Mask, mask, numbered, runs
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
 from pnr_engine.text.terms import Indices
-from pnr_engine.text.vectors import times
+from pnr_engine.text.vectors import Cells, Postings, times
 
 _OPENING_WEIGHTS = np.array([1.0, 0.5, 0.25, 0.0])
 _OPINION_DISCOUNT = 0.7
@@ -29,36 +29,53 @@ def read_agenda(corpus: Corpus, late: NDArray[np.bool_]) -> Agenda:
     weight = _OPENING_WEIGHTS.take(corpus.position, mode="clip") * corpus.cleaned.kept
     weight *= np.sqrt(corpus.copies)[corpus.article]
     weight *= 1 - _OPINION_DISCOUNT * corpus.cleaned.opinion
-    is_new = np.arange(corpus.size) >= corpus.old_count
-    if (weight * is_new * ~late).any():
+    first, vectors = corpus.old_count, corpus.vectors
+    if late.any() and (weight * ~late)[first:].any():
         weight *= ~late
-    by_term = corpus.vectors.by_term
-    old, new = (_unit(times(by_term, weight * part)) for part in (~is_new, is_new))
+    of_old, of_new = weight.copy(), weight.copy()
+    of_old[first:] = of_new[:first] = 0.0
+    old, new = _unit(vectors.term_sums(of_old)), _unit(vectors.term_sums(of_new))
     directions = (new, _unit(np.maximum(new - old, 0.0)), _unit(new + old))
-    today, fresh, story = (times(corpus.vectors.matrix, one) for one in directions)
+    today, fresh, story = (times(vectors.matrix, one) for one in directions)
     return Agenda(today, fresh, story, weight)
 
 
 def agreement(corpus: Corpus, agenda: Agenda, articles: Indices) -> Floats:
     """How much each of these opens as B's others do, in words that not all of the story has."""
-    rows = (corpus.position < _COUNTED_SENTENCES).nonzero()[0]
-    some, count = corpus.vectors.matrix[rows], len(corpus.articles)
-    row, terms, size = rows.repeat(np.diff(some.indptr)), some.indices, some.shape[1]
-    cells, cell = np.unique(corpus.article[row] * size + terms, return_inverse=True)
-    owner, term = np.divmod(cells, size)
-    rarity = np.log((count + 1) / np.bincount(term)[term])
-    weights: Floats = rarity * np.bincount(cell, some.data * agenda.weight[row], len(cells))
-    opens = ((weights > 0) & (owner >= corpus.old_articles)).nonzero()[0]
-    owner, term, weights = owner[opens], term[opens], weights[opens]
-    weights = weights / np.sqrt(np.bincount(owner, weights**2))[owner]
-    openings = csr_array((weights, term, owner.searchsorted(np.arange(count + 1))), (count, size))
-    first = max(0, count - _COMPARED_ARTICLES)
+    count = len(corpus.articles)
+    if count - corpus.old_articles < 2:
+        return np.zeros(len(articles))
+    asked, lines = numbered(articles)
+    is_compared = mask(count, asked)
+    is_compared[-_COMPARED_ARTICLES:] = True
+    number = is_compared.cumsum() - 1
+    is_compared[: corpus.old_articles] = False
+    owners, terms, weights = _openings(corpus, agenda, is_compared)
+    starts, sizes = runs(terms)
+    columns = np.arange(len(starts)).repeat(sizes)
+    openings = Postings(Cells(number[owners], columns, weights), number[-1] + 1, starts, sizes)
+    own = mask(count, asked)[owners].nonzero()[0]
+    cells = Cells(asked.searchsorted(owners[own]), columns[own], weights[own])
     # A copy, or the article itself, counts no more than an independent report.
-    cosines = np.minimum((openings[articles] @ openings[first:].T).toarray(), _AGREEING_COSINE)
-    own = (articles >= first).nonzero()[0]
-    cosines[own, articles[own] - first] = 0.0
-    agreed: Floats = cosines.sum(axis=1)
+    cosines = np.minimum(openings.products(cells, len(asked)), _AGREEING_COSINE)
+    cosines[np.arange(len(asked)), number[asked]] = 0.0
+    agreed: Floats = cosines[:, -_COMPARED_ARTICLES:].sum(axis=1)[lines]
     return agreed
+
+
+def _openings(corpus: Corpus, agenda: Agenda, is_wanted: Mask) -> Cells:
+    """A vector of unit length for each wanted article. The cells come by term."""
+    cells, count = corpus.vectors.postings.cells, len(corpus.articles)
+    early = (corpus.position < _COUNTED_SENTENCES)[cells.rows].nonzero()[0]
+    rows, terms = cells.rows[early], cells.columns[early]
+    owners = corpus.article[rows]
+    firsts, _ = runs(terms * count + owners)
+    weights = np.add.reduceat(cells.weights[early] * agenda.weight[rows], firsts)
+    owners, terms = owners[firsts], terms[firsts]
+    opens = ((weights > 0) & is_wanted[owners]).nonzero()[0]
+    weights = weights[opens] * np.log((count + 1) / np.bincount(terms)[terms[opens]])
+    owners = owners[opens]
+    return Cells(owners, terms[opens], weights / np.sqrt(np.bincount(owners, weights**2))[owners])
 
 
 def _unit(vector: Floats) -> Floats:

@@ -1,10 +1,11 @@
-"""The sixth stage: the main event, and then what covers most of the batch in the words left."""
+"""The ninth stage: the main event, and then what covers most of the batch in the words left."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import mask
 from pnr_engine.results import Floats
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
@@ -39,9 +40,9 @@ class Worth(NamedTuple):
 def choose(table: Table, context: Context) -> Table:
     """Adds `chosen`, `main`, and the `value` and `overlaps` that the choice was made by."""
     late = context.late[table["row"]]
-    is_open = np.isin(np.arange(len(table)), table.open)
+    is_open = table.is_open
     free = is_open & (table["follows"] < 0)
-    revising = np.isin(np.arange(len(table)), list(table.revises))
+    revising = mask(len(table), list(table.revises))
     sendable = free & (table["sendable"] | revising)
 
     weights = np.where(revising, context.recipe.revision_boost, 1.0)
@@ -63,15 +64,14 @@ def choose(table: Table, context: Context) -> Table:
         if table["follows"][line] in chosen and _has_room(table, context, chosen)[line]:
             chosen.append(line)
 
-    lines = np.arange(len(table))
     table = table.adding(
-        chosen=np.isin(lines, chosen),
-        main=np.isin(lines, main),
+        chosen=mask(len(table), chosen),
+        main=mask(len(table), main),
         value=worth.values,
         overlaps=worth.overlaps,
     )
     left = (is_open & ~sure & ~table["chosen"]).nonzero()[0].tolist()
-    decided = {line: unfit(table, context, line) for line in left}
+    decided = unfit(table, context, left)
     decided |= {line: verdicts.CHOSEN if free[line] else verdicts.FOLLOWS for line in chosen}
     return table.deciding(decided | dict.fromkeys(main, verdicts.MAIN_EVENT))
 
@@ -91,6 +91,8 @@ def _odds(table: Table, context: Context, weights: Floats) -> Floats:
     """Each line's claim to come first, against the best one's. One with no weight has none."""
     if not (weights.any() and context.recipe.main_event):
         return np.zeros(len(table))
+    if np.count_nonzero(weights) == 1:
+        return np.sign(weights)
     scores = main_event_odds(table, context) * table["fit"] ** _MAIN_FIT_POWER
     scores /= np.maximum(table["words"], _FEWEST_WORDS)
     # A subscriber's query outweighs what the outlets lead with.
@@ -111,20 +113,19 @@ def _has_room(table: Table, context: Context, chosen: list[int]) -> NDArray[np.b
 def _fill(
     table: Table, context: Context, worth: Worth, chosen: list[int], tier: NDArray[np.bool_]
 ) -> list[int]:
+    if not tier.any():
+        return []
     lines: Indices = (tier & _has_room(table, context, chosen)).nonzero()[0]
+    room = context.options.words - int(table["words"][chosen].sum())
+    words, rivals = table["words"][lines], table["rivals"][lines][:, lines]
     added: list[int] = []
-    if len(lines) and context.recipe.coverage:
-        square = np.ix_(lines, lines)
-        subset = best_subset(
-            worth.beside(chosen)[lines],
-            worth.overlaps[square],
-            table["rivals"][square],
-            table["words"][lines],
-            context.options.words - int(table["words"][chosen].sum()),
-        )
-        added = lines[subset].tolist()
+    if context.recipe.coverage and (words.sum() > room or rivals.any()):
+        overlaps = worth.overlaps[lines][:, lines]
+        added = best_subset(worth.beside(chosen)[lines], overlaps, rivals, words, room)
     # Whole lines that differ in one name or figure share nearly all their word pairs.
-    for line in lines.tolist():
-        if _has_room(table, context, chosen + added)[line]:
-            added.append(line)
-    return added
+    room -= int(words[added].sum())
+    for index, length in enumerate(words.tolist()):
+        if length <= room and index not in added and not rivals[index, added].any():
+            added.append(index)
+            room -= length
+    return [lines.item(index) for index in added]

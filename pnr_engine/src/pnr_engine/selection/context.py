@@ -23,7 +23,7 @@ from pnr_engine.selection.verdicts import Verdict
 from pnr_engine.text.terms import Indices
 
 _ALIKE_COSINE = 0.25
-_COMPARED_TOGETHER = 64
+_PRODUCTS_AT_ONCE = 2**23
 
 
 class Alike(NamedTuple):
@@ -68,22 +68,28 @@ class Context:
         return Recurrence(self.corpus, self.memory) if self.recipe.boilerplate else None
 
     def alike(self, row: int) -> Alike:
-        self.compare([row])
+        if row not in self._alike:
+            self.compare([row])
         return self._alike[row]
+
+    def all_alike(self, rows: Sequence[int]) -> tuple[Indices, Indices, Floats]:
+        """What is `alike` for each of some rows, laid end to end after its index among them."""
+        self.compare(rows)
+        others, cosines = zip(*map(self._alike.__getitem__, rows), strict=True)
+        lines = np.arange(len(rows)).repeat(list(map(len, others)))
+        return lines, np.concatenate(others), np.concatenate(cosines)
 
     def compare(self, rows: Sequence[int]) -> None:
         """Finding what is `alike` is quicker for many rows at once."""
-        corpus, rows = self.corpus, [row for row in rows if row not in self._alike]
-        for start in range(0, len(rows), _COMPARED_TOGETHER):
-            some = rows[start : start + _COMPARED_TOGETHER]
-            cosines = corpus.vectors.matrix[some] @ corpus.vectors.by_term
-            line = np.arange(len(some)).repeat(np.diff(cosines.indptr))
-            cells = (cosines.data > _ALIKE_COSINE).nonzero()[0]
-            cells = cells[
-                corpus.article[cosines.indices[cells]] != corpus.article[some][line[cells]]
-            ]
-            cells = cells[np.lexsort((cosines.indices[cells], line[cells]))]
-            others, values = cosines.indices[cells].astype(np.intp), cosines.data[cells]
-            bounds = line[cells].searchsorted(np.arange(len(some) + 1)).tolist()
-            for row, (first, last) in zip(some, pairwise(bounds), strict=True):
+        corpus, rows = self.corpus, [row for row in dict.fromkeys(rows) if row not in self._alike]
+        step = max(1, _PRODUCTS_AT_ONCE // (corpus.size + len(corpus.text.terms)))
+        for start in range(0, len(rows), step):
+            some = np.array(rows[start : start + step])
+            cosines = corpus.vectors.similarities(some).ravel()
+            cells = (cosines > _ALIKE_COSINE).nonzero()[0]
+            lines, others = np.divmod(cells, corpus.size)
+            apart = corpus.article[others] != corpus.article[some][lines]
+            others, values = others[apart], cosines[cells[apart]]
+            bounds = lines[apart].searchsorted(np.arange(len(some) + 1)).tolist()
+            for row, (first, last) in zip(some.tolist(), pairwise(bounds), strict=True):
                 self._alike[row] = Alike(others[first:last], values[first:last])

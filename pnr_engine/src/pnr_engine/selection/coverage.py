@@ -7,6 +7,7 @@ stands in for its integer program.
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import numbered, runs
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
 from pnr_engine.text import Analysis
@@ -35,15 +36,21 @@ def shared_weights(corpus: Corpus, ranks: Floats, candidates: Analysis) -> Float
     """
     holder, content = candidates.rows, is_content(candidates.terms)
     paired = ((holder[1:] == holder[:-1]) & (content[1:] | content[:-1])).nonzero()[0] + 1
-    pairs, columns = np.unique(word_pairs(candidates)[paired], return_inverse=True)
+    pairs, columns = numbered(word_pairs(candidates)[paired])
     holds = np.zeros((len(candidates.sentences), len(pairs)))
     holds[holder[paired], columns] = 1.0
     weights = _support(corpus, ranks, pairs)
     # Whole numbers add up exactly in any order, so that one subset always has one value.
     weights = np.ceil(weights * (2**20 / (weights.max(initial=0.0) or 1.0)))
-    # Not BLAS: waking its threads costs far more than this product.
+    return in_common(holds, weights)
+
+
+def in_common(holds: Floats, weights: Floats) -> Floats:
+    """Entry (i, j) is the weight of the columns in which rows i and j of `holds` both have a 1."""
     common = holds.sum(axis=0) > 1
-    shared: Floats = np.einsum("ik,jk", holds[:, common] * weights[common], holds[:, common])
+    some = holds[:, common]
+    # Not BLAS: waking its threads costs far more than this product.
+    shared: Floats = np.einsum("ik,jk", some * weights[common], some)
     np.fill_diagonal(shared, np.einsum("ik,k", holds, weights))
     return shared
 
@@ -79,7 +86,8 @@ def best_subset(
         if totals[top] > best_total:
             best_total, best = totals[top], [*members[subset[top]], int(extra[top])]
         # Keep those of most value for each word. One subset reached in two orders counts once.
-        kept = np.unique(-totals / used, return_index=True)[1][:_BEAM_WIDTH]
+        order = (costs := -totals / used).argsort(kind="stable")
+        kept = order[runs(costs[order].view(np.int64))[0][:_BEAM_WIDTH]]
         subset, extra, totals, used = subset[kept], extra[kept], totals[kept], used[kept]
         gains = gains[subset] - penalties[extra]
         members = [[*members[s], e] for s, e in zip(subset.tolist(), extra.tolist(), strict=True)]

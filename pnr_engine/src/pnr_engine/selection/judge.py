@@ -1,10 +1,10 @@
-"""The third stage: the fitted judge of whether a sentence is fit to send.
+"""The sixth stage: the fitted judge of whether a sentence is fit to send.
 
 It gives three chances: that the sentence is not clean reporting, that it leans on its article, and
 that it is no development of the story. `fit` is the chance of none of them.
 """
 
-from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -65,18 +65,21 @@ def surface_scores(table: Table, context: Context) -> Floats:
     return scores + model.of_words(table.text) if context.options.language == "en" else scores
 
 
-def unfit(table: Table, context: Context, line: int) -> Verdict:
-    """The likeliest fault, named by the feature that told most for it."""
-    index = int(np.argmax([table[fault][line] for fault in FAULTS]))
-    fault, model = FAULTS[index], _model(context)
-    told_for: defaultdict[str, float] = defaultdict(float)
-    for name in _REASONS[fault].keys() & table.features.keys():
-        unusual = table.features[name][line] - _USUAL.get(name, 0.0)
-        told_for[_REASONS[fault][name]] += model.weights(name)[index] * unusual
-    reason = max(sorted(told_for), key=told_for.__getitem__, default="")
-    if reason and told_for[reason] > _TELLING_WEIGHT:
-        return _VERDICTS[fault]._replace(reason=reason)
-    return _VERDICTS[fault]
+def unfit(table: Table, context: Context, lines: Sequence[int]) -> dict[int, Verdict]:
+    """Each line's likeliest fault, named by the feature that told most for it."""
+    model, found = _model(context), {}
+    chances = list(zip(*(table[fault].tolist() for fault in FAULTS), strict=True)) if lines else []
+    for line in lines:
+        index = chances[line].index(max(chances[line]))
+        fault, told_for = FAULTS[index], dict[str, float]()
+        for name, reason in _REASONS[fault].items():
+            if name in table.features and (value := table.features[name].item(line)):
+                weight = model.weights(name)[index] * (value - _USUAL.get(name, 0.0))
+                told_for[reason] = told_for.get(reason, 0.0) + weight
+        reason = max(sorted(told_for), key=told_for.__getitem__, default="")
+        is_telling = reason and told_for[reason] > _TELLING_WEIGHT
+        found[line] = Verdict(_VERDICTS[fault].code, reason) if is_telling else _VERDICTS[fault]
+    return found
 
 
 def _model(context: Context) -> Linear:

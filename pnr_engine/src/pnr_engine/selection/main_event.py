@@ -24,7 +24,7 @@ def main_event_features(table: Table, context: Context) -> dict[str, NDArray[Any
     measures = {
         "today": agenda.today[rows],
         "fresh": agenda.fresh[rows],
-        "leads_alike": np.array([_leads_alike(context, row) for row in rows.tolist()]),
+        "leads_alike": table["leads_alike"],
         "article_agreed": agreement(corpus, agenda, corpus.article[rows]),
     }
     if context.meaning is not None:
@@ -41,10 +41,3 @@ def main_event_odds(table: Table, context: Context) -> Floats:
     scores = model.of_columns(main_event_features(table, context))[output]
     odds: Floats = np.exp(scores - scores.max()).round(6)
     return odds
-
-
-def _leads_alike(context: Context, row: int) -> float:
-    """How much of the batch's openings say the like, its own included."""
-    rows, cosines = context.alike(row)
-    weight, is_new = context.agenda.weight, rows >= context.corpus.old_count
-    return float(weight[row] / 3 + (weight[rows] * np.minimum(cosines, 0.5) * is_new).sum())

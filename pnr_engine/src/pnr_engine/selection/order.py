@@ -1,5 +1,7 @@
 """The last stage: the chosen lines in reading order, and why each other open line lost to them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pnr_engine.selection import verdicts
@@ -12,12 +14,11 @@ def order(table: Table, context: Context, *, chronological: bool = False) -> Tab
     """Adds `place`, which is -1 for a line that is not printed."""
     chosen = table["chosen"].nonzero()[0].tolist()
     chosen.sort(key=lambda line: (table["row"][line], not table["headline"][line]))
-    if not chronological:
+    if chosen[1:] and not chronological:
         chosen = _in_reading_order(table, context, chosen)
     place = np.full(len(table), -1)
     place[chosen] = np.arange(len(chosen))
-    lost = {int(line): _why_it_lost(table, context, chosen, line) for line in table.open}
-    return table.adding(place=place).deciding(lost)
+    return table.adding(place=place).deciding(dict(_why_they_lost(table, context, chosen)))
 
 
 def _in_reading_order(table: Table, context: Context, chosen: list[int]) -> list[int]:
@@ -41,24 +42,31 @@ def _in_reading_order(table: Table, context: Context, chosen: list[int]) -> list
     return sorted(chosen, key=lambda n: (not opens(n), places[articles[n]], unfinished[n]))
 
 
-def _why_it_lost(table: Table, context: Context, chosen: list[int], line: int) -> Verdict:
-    """It was fit to send and news, so it repeats a chosen line, or there was no room for both."""
-    if (repeated := table["rivals"][line, chosen]).any():
-        return verdicts.repeats(int(repeated.argmax()))
-    late, words = context.late[table["row"]], table["words"]
-    if late[line] and not late[chosen].any():
-        return verdicts.LATE
-    left = context.options.words - words[chosen].sum()
-    adds = table["value"] - table["overlaps"][chosen].sum(axis=0)
-    # What it would add in each chosen line's place, against what that line adds.
-    instead = (adds[line] + table["overlaps"][line, chosen]) / np.maximum(adds[chosen], 1.0)
-    replaceable = (words[line] <= left + words[chosen]) & ~table["main"][chosen]
-    replaceable &= late[chosen] == late[line]
-    if not replaceable.any():
-        reason = f"needs {words[line]} words, more than it would get in place of any one sentence"
-        return Verdict("did_not_fit", reason)
-    nearest = int(np.where(replaceable, instead, -np.inf).argmax())
-    share = max(0.0, instead[nearest])
-    return Verdict(
-        "outweighed", f"would add {share:.0%} of what sentence {nearest + 1} adds, in its place"
-    )
+def _why_they_lost(
+    table: Table, context: Context, chosen: list[int]
+) -> Iterator[tuple[int, Verdict]]:
+    """Each is fit to send and news, so it repeats a chosen line, or there was no room for both."""
+    if not (lines := table.open.tolist()):
+        return
+    late, words = context.late[table["row"]].tolist(), table["words"].tolist()
+    left = context.options.words - sum(words[line] for line in chosen)
+    overlaps, is_main = table["overlaps"][chosen], table["main"].tolist()
+    adds = (table["value"] - overlaps.sum(axis=0)).tolist()
+    for line, repeated in zip(lines, table["rivals"][lines][:, chosen].tolist(), strict=True):
+        # What it would add in each chosen line's place, against what that line adds.
+        instead = {
+            place: (adds[line] + overlaps.item(place, line)) / max(adds[other], 1.0)
+            for place, other in enumerate(chosen)
+            if words[line] <= left + words[other]
+            and late[other] == late[line]
+            and not is_main[other]
+        }
+        if any(repeated):
+            yield line, verdicts.repeats(repeated.index(True))
+        elif late[line] and not any(late[other] for other in chosen):
+            yield line, verdicts.LATE
+        elif instead:
+            nearest = max(instead, key=instead.__getitem__)
+            yield line, verdicts.outweighed(nearest, max(0.0, instead[nearest]))
+        else:
+            yield line, verdicts.too_wordy(words[line])

@@ -7,7 +7,9 @@ The first and last sentences of each article are noted on the shelf. Outlets sha
 of keys there, each of a fixed greatest size.
 """
 
+import struct
 from collections import defaultdict
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +26,7 @@ _COMPARED_ARTICLES = 8
 _STORY_TERMS = 2  # a sentence that shares this many terms with a lead belongs to its story
 
 _SIGHTING = np.dtype([("mark", "<u8"), ("batch", "<u4")])
+_pack_sighting = struct.Struct("<QI").pack
 
 
 class Recurrence:
@@ -41,22 +44,22 @@ class Recurrence:
             rows = corpus.rows_of(article)
             key = b"b%d" % (hashes[article] % _KEYS)
             edges[key] += (*rows[:_EDGE_SENTENCES], *rows[_EDGE_SENTENCES:][-_EDGE_SENTENCES:])
-        self._recur = np.zeros(corpus.size, np.bool_)
+        self._known: dict[int, NDArray[np.void]] = {}  # for each edge row, its outlet's sightings
         kept, stored = memory.read_with_span(list(edges))
         for (key, edge_rows), value in zip(edges.items(), stored, strict=True):
             known = np.frombuffer(value or b"", _SIGHTING)
-            known = known[known["batch"] >= kept.start]
+            if (is_kept := known["batch"] >= kept.start).sum() < len(known):
+                known = known[is_kept]
+            self._known |= dict.fromkeys(edge_rows, known)
             # A line that is on every page is noted again and again, so it never drops off the end.
-            fresh = np.empty(len(edge_rows), _SIGHTING)
-            fresh["mark"], fresh["batch"] = self._marks[edge_rows], kept.stop
-            self._recur[edge_rows] = _among(fresh["mark"], known["mark"])
-            sightings = known.tobytes() + fresh.tobytes()
+            fresh = map(_pack_sighting, self._marks[edge_rows].tolist(), repeat(kept.stop))
+            sightings = b"".join([known.tobytes(), *fresh])
             memory.shelf.write(key, sightings[-_KEPT_SIGHTINGS * _SIGHTING.itemsize :] or None)
 
     def verdict(self, row: int) -> Verdict | None:
         """Why a row of B is no news, if its recurrence says so."""
         corpus = self.corpus
-        if self._recur[row]:
+        if row in self._known and self._marks[row] in self._known[row]["mark"]:
             return BOILERPLATE if corpus.position[row] and not self._on_story(row) else SEEN
         twins = (corpus.fingerprints == corpus.fingerprints[row]).nonzero()[0]
         if len(twins) == 1:
@@ -90,9 +93,3 @@ class Recurrence:
     def _on_story(self, row: int) -> bool:
         terms = self.corpus.content_terms
         return len(terms(row) & terms(self._lead(row))) >= _STORY_TERMS
-
-
-def _among(values: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    ordered = np.sort(others)
-    found: NDArray[np.bool_] = ordered.searchsorted(values) < ordered.searchsorted(values, "right")
-    return found

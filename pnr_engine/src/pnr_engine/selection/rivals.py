@@ -1,8 +1,9 @@
-"""The fifth stage: how the open lines stand to each other. Of two alike, one is enough."""
+"""The eighth stage: how the open lines stand to each other. Of two alike, one is enough."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import numbered
 from pnr_engine.facts import (
     Relation,
     gist,
@@ -15,6 +16,7 @@ from pnr_engine.facts import (
 from pnr_engine.results import Floats, Told
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
+from pnr_engine.selection.coverage import in_common
 from pnr_engine.selection.table import Table
 from pnr_engine.text import is_content
 
@@ -31,6 +33,8 @@ def link_rivals(table: Table, context: Context) -> Table:
     """Adds `rivals`, a square of lines, and decides those that a later line supersedes."""
     corpus, lines = context.corpus, table.open
     rivals, superseded = np.zeros((len(table), len(table)), np.bool_), {}
+    if len(lines) < 2:
+        return table.adding(rivals=rivals)
     rows = table["row"][lines]
     lines = lines[np.lexsort((rows, corpus.times[rows]))]
     shares = _shares(table, context, lines)
@@ -43,7 +47,7 @@ def link_rivals(table: Table, context: Context) -> Table:
             if table["fit"][later] >= _REVISER_FIT * table["fit"][earlier]:
                 superseded[earlier] = verdicts.SUPERSEDED
             crowded[first, second] = crowded[second, first] = True
-    rivals[np.ix_(lines, lines)] = crowded
+    rivals[lines[:, None], lines] = crowded
     # Two new values of one figure cannot both be printed, however they are worded.
     for same in _by_revised(table, context.options.language, lines.tolist()):
         rivals[np.ix_(same, same)] = True
@@ -67,16 +71,15 @@ def _shares(table: Table, context: Context, lines: NDArray[np.intp]) -> Floats:
     index = np.full(len(table), -1)
     index[lines] = np.arange(len(lines))
     words = (is_content(text.terms) & (index[text.rows] >= 0)).nonzero()[0]
-    terms, columns = np.unique(text.terms[words], return_inverse=True)
+    terms, columns = numbered(text.terms[words])
     holds = np.zeros((len(lines), len(terms)))
     holds[index[text.rows[words]], columns] = 1.0
     # Among a few sentences, every word that two share looks common.
     rarity = np.append(vectors.isf, 1.0)[vectors.vocabulary.searchsorted(terms)]
-    weights = np.round(rarity + max(0.0, 5 - np.log(context.corpus.size + 1)), 3)
-    common = holds.sum(axis=0) > 1
-    shared = np.einsum("ik,jk", holds[:, common] * weights[common], holds[:, common])
-    own = np.maximum(np.einsum("ik,k", holds, weights), 1e-9)
-    shares: Floats = np.round(shared / np.minimum.outer(own, own), 6)
+    weights = (rarity + max(0.0, 5 - np.log(context.corpus.size + 1))).round(3)
+    shared = in_common(holds, weights)
+    own = np.maximum(shared.diagonal(), 1e-9)
+    shares: Floats = (shared / np.minimum.outer(own, own)).round(6)
     np.fill_diagonal(shares, 0.0)
     return shares
 
@@ -84,10 +87,9 @@ def _shares(table: Table, context: Context, lines: NDArray[np.intp]) -> Floats:
 def _pairs_to_compare(shares: Floats) -> list[tuple[int, int]]:
     """Each line with the few most like it and the latest like it, so that cost stays linear."""
     pairs = set()
-    for one, own in enumerate(shares):
-        alike = (own > _LEAST_SHARE).nonzero()[0]
-        nearest = alike[np.argsort(own[alike], kind="stable")[-_NEAREST:]]
-        for other in (*nearest.tolist(), *alike[-_LATEST:].tolist()):
+    for one, own in enumerate(shares.tolist()):
+        alike = [other for other, share in enumerate(own) if share > _LEAST_SHARE]
+        for other in sorted(alike, key=own.__getitem__)[-_NEAREST:] + alike[-_LATEST:]:
             pairs.add((min(one, other), max(one, other)))
     return sorted(pairs)
 
@@ -95,7 +97,7 @@ def _pairs_to_compare(shares: Floats) -> list[tuple[int, int]]:
 def _relation(table: Table, context: Context, earlier: int, later: int, share: float) -> Relation:
     language, texts = context.options.language, table.text.sentences
     old, new = texts[earlier], texts[later]
-    meaning = context.meaning if table["encoded"][[earlier, later]].all() else None
+    meaning = context.meaning if table["encoded"][earlier] and table["encoded"][later] else None
     old_terms, new_terms = gist(old, language), gist(new, language)
     alike = share > _RETOLD_SHARE or (meaning and meaning.cosine(old, new) > _RETOLD_COSINE)
     differences = max(len(old_terms - new_terms), len(new_terms - old_terms))

@@ -1,10 +1,9 @@
-"""The fourth stage: a verdict on each line that is unfit to send, off the query, or no news."""
-
-from dataclasses import replace
+"""The seventh stage: a verdict on each line that is unfit to send, off the query, or no news."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import among
 from pnr_engine.cleaning.trimming import without_dateline
 from pnr_engine.facts import Relation, gist, relate
 from pnr_engine.memory.novelty import Novelty, assess
@@ -45,12 +44,7 @@ def screen(table: Table, context: Context) -> Table:
     passable = may_lead | (clean & (fit >= _LEAST_REVISION_FIT))
     follows = np.where(may_lead, -1, _antecedents(table, context))
     table = table.adding(sendable=sendable, may_lead=may_lead, follows=follows)
-    table = table.deciding(
-        {
-            int(line): unfit(table, context, line)
-            for line in (~passable & (follows < 0)).nonzero()[0]
-        }
-    )
+    table = table.deciding(unfit(table, context, (~passable & (follows < 0)).nonzero()[0].tolist()))
     if context.options.strict:
         off_query = (~bears_on_query(table, context)).nonzero()[0].tolist()
         table = table.deciding(dict.fromkeys(off_query, verdicts.OFF_QUERY))
@@ -63,27 +57,30 @@ def _antecedents(table: Table, context: Context) -> NDArray[np.intp]:
     follows = np.full(len(table), -1)
     if "opens_person" not in table.features:
         return follows
-    rows = table["row"].tolist()
-    line_of = {row: line for line, row in enumerate(rows) if not table["headline"][line]}
+    rows = table["row"]
     sound = np.maximum(table["junk"], table["minor"]) < _FOLLOWER_MOST_FAULT
     sound &= (table.features["opens_person"] > 0) & (context.corpus.position[rows] > 0)
     for line in sound.nonzero()[0]:
-        before = line_of.get(rows[line] - 1)
-        if before is not None and introduces_a_person(table.text.sentences[before]):
-            follows[line] = before
+        for before in ((rows == rows[line] - 1) & ~table["headline"]).nonzero()[0]:
+            if introduces_a_person(table.text.sentences[before]):
+                follows[line] = before
     return follows
 
 
 def _needless_headlines(table: Table) -> dict[int, Verdict]:
     """A headline stands in only for a lead that cannot be printed."""
-    printable = table.open[(table["may_lead"] & ~table["spare"])[table.open]]
-    spoken_for = np.isin(table["row"], table["row"][printable]) & table["spare"]
+    if not table["spare"].any():
+        return {}
+    printable = table.is_open & table["may_lead"] & ~table["spare"]
+    spoken_for = among(table["row"], table["row"][printable]) & table["spare"]
     return dict.fromkeys(spoken_for.nonzero()[0].tolist(), verdicts.HAS_A_LEAD)
 
 
 def _running_together(table: Table, context: Context) -> dict[int, Verdict]:
     """Of one article's lines with no full stop, such as a list's, the fittest may end its part."""
-    lines = table.open[table.features["no_full_stop"][table.open] > 0]
+    lines = (table.is_open & table.features["no_full_stop"]).nonzero()[0]
+    if len(lines) < 2:
+        return {}
     lines = lines[np.argsort(-table["fit"][lines], kind="stable")]
     fittest = np.unique(context.corpus.article[table["row"][lines]], return_index=True)[1]
     return dict.fromkeys(np.delete(lines, fittest).tolist(), verdicts.UNFINISHED)
@@ -91,7 +88,7 @@ def _running_together(table: Table, context: Context) -> dict[int, Verdict]:
 
 def _only_news(table: Table, context: Context) -> Table:
     corpus, language, recurrence = context.corpus, context.options.language, context.recurrence
-    lines: list[int] = table.open[np.argsort(-table["fit"][table.open], kind="stable")].tolist()
+    lines: list[int] = sorted(table.open.tolist(), key=(-table["fit"]).item)
     rows = table["row"][lines].tolist()
     texts = [table.text.sentences[line] for line in lines]
     read = None if context.told_in is None else [_read_in_old(context, row) for row in rows]
@@ -112,7 +109,7 @@ def _only_news(table: Table, context: Context) -> Table:
             decided[line] = verdict
         elif novelty.told:
             revises[line] = novelty.told
-    return replace(table.deciding(decided), revises=revises)
+    return table.deciding(decided).having(revises=revises)
 
 
 def _no_news(context: Context, row: int, text: str, novelty: Novelty) -> Verdict | None:

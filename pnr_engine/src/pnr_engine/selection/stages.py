@@ -1,6 +1,6 @@
 """The default method's selection. Each stage takes the table of candidates and returns the next.
 
-shortlist → describe → judge → screen → link rivals → choose → order
+shortlist → situate → glance → trim → describe → judge → screen → link rivals → choose → order
 """
 
 from pnr_engine.selection import verdicts
@@ -8,13 +8,16 @@ from pnr_engine.selection.choose import choose
 from pnr_engine.selection.context import Context
 from pnr_engine.selection.describe import describe
 from pnr_engine.selection.embed import embed
+from pnr_engine.selection.glance import glance
 from pnr_engine.selection.judge import judge
 from pnr_engine.selection.order import order
 from pnr_engine.selection.outlets import credited
 from pnr_engine.selection.rivals import link_rivals
 from pnr_engine.selection.screen import screen
 from pnr_engine.selection.shortlist import order_rows, shortlist
+from pnr_engine.selection.situate import situate
 from pnr_engine.selection.table import Table
+from pnr_engine.selection.trim import trim_lines
 from pnr_engine.selection.verdicts import Considered, Selection
 
 _LEAST_LINES, _MOST_LINES = 40, 640
@@ -27,6 +30,8 @@ def select(context: Context, *, chronological: bool = False) -> Selection:
     table = candidates(context)
     if table is None:
         return Selection([], _furniture(context))
+    if not len(table.open):
+        return Selection([], _considered(table, context))
     for stage in (link_rivals, choose):
         table = stage(table, context)
     return _read_off(order(table, context, chronological=chronological), context)
@@ -40,11 +45,12 @@ def candidates(context: Context) -> Table | None:
     size = min(max(_LEAST_LINES, round(budget * _LINES_A_WORD)), _MOST_LINES)
     while True:
         table = shortlist(context, rows, size)
-        for stage in (describe, embed, judge, screen):
+        for stage in (situate, glance, trim_lines, describe, embed, judge, screen):
             table = stage(table, context)
         news = (table["words"] * table["sendable"])[table.open].sum()
         known = sum(verdict.code in _NO_NEWS for verdict in table.verdicts.values())
-        if size >= min(len(rows), _MOST_LINES) or news >= budget or known < len(table) / 3:
+        listed = len(table) + len(table.passed_over)
+        if size >= min(len(rows), _MOST_LINES) or news >= budget or known < listed / 3:
             return table
         size = min(4 * size, _MOST_LINES)
 
@@ -61,14 +67,23 @@ def _read_off(table: Table, context: Context) -> Selection:
         )
         for line in sorted(table["chosen"].nonzero()[0].tolist(), key=table["place"].__getitem__)
     ]
-    judged = context.recipe.standalone
+    return Selection(picks, _considered(table, context))
+
+
+def _considered(table: Table, context: Context) -> list[Considered]:
+    rows, texts = table["row"].tolist(), table.text.sentences
+    fits = table["fit"].tolist() if context.recipe.standalone else [None] * len(table)
     considered = [
-        Considered(rows[line], texts[line], verdict, float(table["fit"][line]) if judged else None)
+        Considered(rows[line], texts[line], verdict, fits[line])
         for line, verdict in sorted(table.verdicts.items())
         if verdict is not verdicts.HAS_A_LEAD
     ]
-    considered.sort(key=lambda one: -context.ranks[one.row])
-    return Selection(picks, considered + _furniture(context))
+    considered += (
+        Considered(row, context.corpus.text.sentences[row], verdicts.PASSED_OVER)
+        for row in table.passed_over
+    )
+    considered.sort(key=lambda one: -context.ranks.item(one.row))
+    return considered + _furniture(context)
 
 
 def _furniture(context: Context) -> list[Considered]:

@@ -8,7 +8,6 @@ from pnr_engine.corpus import Corpus
 from pnr_engine.options import Options
 from pnr_engine.results import Floats
 from pnr_engine.text.terms import content_terms
-from pnr_engine.text.vectors import times
 
 _FIRST_CLAUSE = re.compile(r"(?:[^:;.]|\.(?! [A-Z])|(?<=[A-Z])\.)*")
 
@@ -21,6 +20,6 @@ def subject_terms(options: Options) -> frozenset[int]:
 
 def subject_shares(corpus: Corpus, options: Options) -> Floats:
     """How much of the query's subject each row names."""
-    vectors, terms = corpus.vectors, list(subject_terms(options))
-    wanted = np.isin(vectors.vocabulary, terms) / (len(terms) or 1)
-    return times(vectors.matrix.sign(), wanted)
+    if not (terms := subject_terms(options)):
+        return np.zeros(corpus.size)
+    return corpus.vectors.count_held(np.fromiter(terms, np.uint32)) / len(terms)

@@ -22,6 +22,7 @@ TOO_LONG = Verdict("too_long", f"over {LONGEST_SENTENCE_CHARACTERS:,} characters
 NO_CONTENT = Verdict("no_content", "has no content words")
 BOILERPLATE = Verdict("boilerplate", "boilerplate")
 FURNITURE = Verdict("boilerplate", "cleaned off, as a comment, caption, byline or notice")
+PASSED_OVER = Verdict("minor", "by its place and its words, too unlikely to be fit to send")
 SEEN = Verdict("seen", "appeared in an earlier batch")
 SUPERSEDED = Verdict("superseded", "a later report changes it")
 OFF_QUERY = Verdict("off_query", "does not bear on the query")
@@ -35,6 +36,16 @@ def told(batch: int) -> Verdict:
 
 def repeats(index: int) -> Verdict:
     return Verdict("repeats", f"repeats sentence {index + 1}")
+
+
+def outweighed(index: int, share: float) -> Verdict:
+    reason = f"would add {share:.0%} of what sentence {index + 1} adds, in its place"
+    return Verdict("outweighed", reason)
+
+
+def too_wordy(words: int) -> Verdict:
+    reason = f"needs {words} words, more than it would get in place of any one sentence"
+    return Verdict("did_not_fit", reason)
 
 
 class Considered(NamedTuple):

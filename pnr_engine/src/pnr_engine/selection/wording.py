@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 
 from pnr_engine.cleaning.seams import VERB
 from pnr_engine.selection.names import Name, names
-from pnr_engine.text import Analysis
 from pnr_engine.text.abbreviations import ENGLISH_SHORT_FORMS
+from pnr_engine.text.analysis import Analysis, rewritten
 from pnr_engine.text.lookup import Phrases
 
 _SAID = r"(?:said|says|added|adds|told|wrote|asked|explained|continued|warned|noted)"
@@ -132,18 +133,15 @@ def is_spliced(sentence: str) -> bool:
     return not (ENGLISH_SHORT_FORMS.issuperset(map(str.lower, words)) or sentence.islower())
 
 
-def wording_features(
-    sentences: Sequence[str], wordings: Sequence[Wording]
-) -> dict[str, NDArray[Any]]:
-    found: dict[str, NDArray[Any]] = _phrases().held_by(
-        Analysis.of_sentences([wording.own for wording in wordings])
-    )
-    values = np.array(list(map(_patterns, sentences, wordings)), float)
-    found |= zip(_PATTERNS, values.T, strict=True)
+def wording_features(text: Analysis, wordings: Sequence[Wording]) -> dict[str, NDArray[Any]]:
+    unquoted = {n: one.own for n, one in enumerate(wordings) if one.own != text.sentences[n]}
+    found: dict[str, NDArray[Any]] = _phrases().held_by(rewritten(text, unquoted, "en"))
+    values = np.fromiter(chain.from_iterable(map(_patterns, text.sentences, wordings)), float)
+    found |= zip(_PATTERNS, values.reshape(len(wordings), -1).T, strict=True)
     undated = ~found["names_a_day"]
     return found | {
         "personal": np.maximum(found["personal"], found.pop("i_or_us")),
-        "opines": np.sum([found.pop(name) for name in ("prescribes", "muses")], axis=0),
+        "opines": np.add(found.pop("prescribes"), found.pop("muses"), dtype=float),
         "year": found["year"] * undated,
         "month": found["month"] * undated,
         "undated_past": found["past"] * undated * ~found["speaks"] * (1 - found["perfect"]),

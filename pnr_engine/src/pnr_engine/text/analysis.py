@@ -1,6 +1,6 @@
 """A document, read once: its sentences and their terms."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,9 +8,10 @@ from typing import Self
 import msgspec
 import numpy as np
 
+from pnr_engine.arrays import Mask, running_total, spans
 from pnr_engine.options import check_language
 from pnr_engine.text.sentences import normalise_space, split_sentences
-from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content
+from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content, terms_of_sentence
 
 # Raise this whenever the same text would give other sentences or terms.
 ANALYSER_VERSION = 2
@@ -50,10 +51,14 @@ class Analysis:
     @classmethod
     def join(cls, parts: Sequence["Analysis"]) -> Self:
         """The sentences of several documents, one after the other."""
-        sentences = [sentence for part in parts for sentence in part.sentences]
+        sentences: list[str] = []
+        offsets, words = [np.zeros(1, np.intp)], 0
+        for part in parts:
+            sentences += part.sentences
+            offsets.append(part.offsets[1:] + words)
+            words += len(part.terms)
         terms = np.concatenate([np.empty(0, np.uint32), *(part.terms for part in parts)])
-        lengths = np.concatenate([[0], *(part.lengths for part in parts)])
-        return cls(sentences, terms, lengths.cumsum())
+        return cls(sentences, terms, np.concatenate(offsets))
 
     @property
     def lengths(self) -> Indices:
@@ -63,7 +68,7 @@ class Analysis:
     @cached_property
     def rows(self) -> Indices:
         """The sentence that each term is in."""
-        return np.repeat(np.arange(len(self.sentences)), self.lengths)
+        return np.arange(len(self.sentences)).repeat(self.lengths)
 
     def terms_of(self, sentence: int) -> Terms:
         return self.terms[self.offsets[sentence] : self.offsets[sentence + 1]]
@@ -74,11 +79,13 @@ class Analysis:
 
     def select(self, indices: Sequence[int]) -> "Analysis":
         """The document with only these sentences."""
-        parts = [self.terms_of(index) for index in indices]
+        rows = np.array(indices, np.intp)
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
         return Analysis(
-            [self.sentences[index] for index in indices],
-            np.concatenate([self.terms[:0], *parts]),
-            np.cumsum([0, *map(len, parts)]),
+            list(map(self.sentences.__getitem__, indices)),
+            self.terms[spans(starts, lengths)],
+            running_total(lengths),
             self.title,
             self.title_only,
             excerpt=True,
@@ -95,6 +102,28 @@ class Analysis:
         sentences, terms, offsets, *rest = msgspec.structs.astuple(_DECODER.decode(data))
         starts = np.frombuffer(offsets, "<u4").astype(np.intp)
         return cls(sentences, np.frombuffer(terms, "<u4"), starts, *rest)
+
+
+def rewritten(text: Analysis, changes: Mapping[int, str], language: str) -> Analysis:
+    """With other sentences in some rows. Only those are hashed."""
+    if not changes:
+        return text
+    sentences, lengths = text.sentences.copy(), text.lengths
+    parts, done = list[Terms](), 0
+    for row in sorted(changes):
+        sentences[row] = changes[row]
+        own = terms_of_sentence(changes[row], language)
+        parts += text.terms[done : text.offsets[row]], own
+        lengths[row], done = len(own), text.offsets[row + 1]
+    return Analysis(sentences, np.concatenate([*parts, text.terms[done:]]), running_total(lengths))
+
+
+def blanked(text: Analysis, kept: Mask) -> Analysis:
+    """Every sentence keeps its row, but only the `kept` ones their terms."""
+    if kept.all():
+        return text
+    lengths = text.lengths
+    return Analysis(text.sentences, text.terms[kept.repeat(lengths)], running_total(lengths * kept))
 
 
 def analyse(text: str, *, title: str = "", language: str = "en") -> Analysis:

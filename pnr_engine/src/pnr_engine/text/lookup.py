@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import runs
 from pnr_engine.text.analysis import Analysis
 from pnr_engine.text.pairs import Hashes, word_pairs
 from pnr_engine.text.terms import Indices
@@ -16,28 +17,29 @@ class Lookup:
     """Hashes in buckets by their first bits, which is several times quicker than bisection."""
 
     def __init__(self, hashes: Iterable[int]) -> None:
-        # The last entry ends every search.
-        self.hashes = np.array([*sorted(hashes), 2**32 - 1], np.uint32)
-        floors = np.arange(2 ** (32 - _BUCKET_BITS), dtype=np.uint32) << _BUCKET_BITS
-        self._starts = self.hashes.searchsorted(floors).astype(np.int32)
+        # A search past the end comes to the 0, which it cannot be looking for.
+        self.hashes = np.array([*sorted(hashes), 0], np.uint32)
+        buckets = self.hashes[:-1] >> _BUCKET_BITS
+        firsts, _ = runs(buckets)
+        self._first = np.full(2 ** (32 - _BUCKET_BITS), -1, np.min_scalar_type(-len(self.hashes)))
+        self._first[buckets[firsts]] = firsts
 
     def find(self, hashes: Hashes) -> tuple[Indices, Indices]:
         """The places of the known hashes among those given, and their places in `self.hashes`."""
-        entries = self._starts.take(hashes >> _BUCKET_BITS).astype(np.intp)
-        behind = (self.hashes.take(entries) < hashes).nonzero()[0]
-        while len(behind):
-            entries[behind] += 1
-            behind = behind[self.hashes[entries[behind]] < hashes[behind]]
-        places = (self.hashes.take(entries) == hashes).nonzero()[0]
-        places = places[entries[places] < len(self.hashes) - 1]
-        return places, entries[places]
+        entries = self._first.take(hashes >> _BUCKET_BITS)
+        places = (entries >= 0).nonzero()[0]
+        entries, asked = entries[places].astype(np.intp), hashes[places]
+        behind = (self.hashes[entries] < asked).nonzero()[0]
+        entries[behind] = self.hashes[:-1].searchsorted(asked[behind])
+        found = self.hashes[entries] == asked
+        return places[found], entries[found]
 
 
 class Phrases:
     """Named groups of English phrases of one or two words, given between commas."""
 
     def __init__(self, groups: Mapping[str, str]) -> None:
-        self._names = list(groups)
+        self._names, self._bits = list(groups), 1 << np.arange(len(groups))[:, None]
         members: dict[int, set[int]] = {}
         for group, phrases in enumerate(groups.values()):
             for phrase in phrases.split(", "):
@@ -50,7 +52,6 @@ class Phrases:
     def held_by(self, text: Analysis) -> dict[str, NDArray[np.bool_]]:
         """For each group, the sentences that have one of its phrases, whatever its case."""
         bits = np.zeros(len(text.sentences), np.int64)
-        for hashes in (text.terms, word_pairs(text)):
-            places, entries = self._lookup.find(hashes)
-            np.bitwise_or.at(bits, text.rows[places], self._groups[entries])
-        return {name: bits & (1 << group) != 0 for group, name in enumerate(self._names)}
+        places, entries = self._lookup.find(np.concatenate((text.terms, word_pairs(text))))
+        np.bitwise_or.at(bits, text.rows.take(places, mode="wrap"), self._groups[entries])
+        return dict(zip(self._names, bits & self._bits != 0, strict=True))

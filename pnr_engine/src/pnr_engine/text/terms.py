@@ -16,11 +16,13 @@ import Stemmer
 from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
+from pnr_engine.arrays import Indices as Indices
+from pnr_engine.arrays import runs as runs
 from pnr_engine.text.sentences import UNSPACED
 from pnr_engine.text.stopwords import stop_words
+from pnr_engine.text.word_table import WordTable
 
 Terms = NDArray[np.uint32]
-Indices = NDArray[np.intp]
 
 _TOKEN = re.compile(f"([{UNSPACED}]+)|[^ {UNSPACED}]+")
 # Normalising sorts each run of combining marks, in quadratic time. No writing has 30 in a row.
@@ -28,6 +30,7 @@ _RUN_OF_SIGNS = re.compile(r"([\W\uff9e\uff9f]{30})[\W\uff9e\uff9f]+")
 _UNSTEMMED = ("ja", "zh")
 _LONGEST_WORD = 64
 _CACHED_WORDS = 200_000
+_LONG_TEXT_BYTES = 2000
 _SENTENCE_END = b"\xff"  # never part of UTF-8
 # Lowers ASCII letters and blanks ASCII punctuation. Other bytes are left for `tokenise`.
 _FOLD = bytes(
@@ -83,14 +86,6 @@ def is_content(terms: Terms) -> NDArray[np.bool_]:
     return (terms & 1).astype(np.bool_)
 
 
-def runs(ordered: NDArray[np.integer]) -> tuple[Indices, Indices]:
-    """Where each run of equal values begins, and its length."""
-    edge = np.ones(len(ordered) + 1, np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=edge[1:-1])
-    bounds = edge.nonzero()[0]
-    return bounds[:-1], bounds[1:] - bounds[:-1]
-
-
 class _PackedTerms(dict[bytes, bytes]):
     """The terms in each stretch between ASCII separators, worked out on first sight."""
 
@@ -98,11 +93,13 @@ class _PackedTerms(dict[bytes, bytes]):
         self.language = language
 
     def __missing__(self, chunk: bytes) -> bytes:
-        if chunk == _SENTENCE_END:
-            terms = [0]
+        if chunk.isascii():
+            packed = term_hash(chunk.decode(), self.language).to_bytes(4, "little")
+        elif chunk == _SENTENCE_END:
+            packed = bytes(4)
         else:
             terms = [term_hash(word, self.language) for word in tokenise(chunk.decode())]
-        packed = struct.pack(f"<{len(terms)}I", *terms)
+            packed = struct.pack(f"<{len(terms)}I", *terms)
         if len(self) >= _CACHED_WORDS:
             self.clear()
         if len(chunk) <= _LONGEST_WORD:
@@ -113,9 +110,16 @@ class _PackedTerms(dict[bytes, bytes]):
 _packed_terms = cache(_PackedTerms)
 
 
+@cache
+def _word_table(language: str) -> WordTable:
+    return WordTable(_packed_terms(language).__getitem__)
+
+
 def _pack(text: str, language: str) -> bytes:
-    chunks = text.encode(errors="replace").translate(_FOLD).split()
-    return b"".join(map(_packed_terms(language).__getitem__, chunks))
+    folded = text.encode(errors="replace").translate(_FOLD)
+    if len(folded) > _LONG_TEXT_BYTES:
+        return _word_table(language).terms(folded).astype("<u4", copy=False).tobytes()
+    return b"".join(map(_packed_terms(language).__getitem__, folded.split()))
 
 
 def hash_sentences(sentences: Sequence[str], language: str = "en") -> tuple[Terms, Indices]:
@@ -124,8 +128,13 @@ def hash_sentences(sentences: Sequence[str], language: str = "en") -> tuple[Term
     The sentences must hold no line breaks.
     """
     marked = np.frombuffer(_pack(" \n ".join(["", *sentences, ""]), language), "<u4")
-    ends = (marked == 0).nonzero()[0]
-    return marked[marked != 0], ends - np.arange(len(ends))
+    is_end = marked == 0
+    ends = is_end.nonzero()[0]
+    return marked[~is_end], ends - np.arange(len(ends))
+
+
+def terms_of_sentence(sentence: str, language: str) -> Terms:
+    return np.frombuffer(_pack(sentence, language), "<u4")
 
 
 def count_terms(text: str, language: str) -> int:

@@ -1,20 +1,48 @@
-"""TF·ISF vectors of sentences."""
+"""TF·ISF vectors over one set of sentences."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from pnr_engine.arrays import Indices, runs, spans, sums_by
 from pnr_engine.text.analysis import Analysis
-from pnr_engine.text.terms import Terms, is_content, runs
+from pnr_engine.text.terms import Terms, is_content
+
+Floats = NDArray[np.float64]
 
 
-def times(matrix: Any, vector: NDArray[np.float64]) -> NDArray[np.float64]:
+def times(matrix: Any, vector: Floats) -> Floats:
     """A sparse matrix times a vector. SciPy's stubs cannot tell that the result is dense."""
-    product: NDArray[np.float64] = matrix @ vector
+    product: Floats = matrix @ vector
     return product
+
+
+class Cells(NamedTuple):
+    """Some of a sparse matrix's non-zeros."""
+
+    rows: Indices
+    columns: Indices
+    weights: Floats
+
+
+class Postings(NamedTuple):
+    """A sparse matrix, column by column. SciPy's take longer to make than these to multiply."""
+
+    cells: Cells
+    height: int
+    starts: Indices  # of each column
+    sizes: Indices
+
+    def products(self, other: Cells, height: int) -> Floats:
+        """The dot product of each of another matrix's rows with each of these."""
+        sizes = self.sizes[other.columns]
+        own = spans(self.starts[other.columns], sizes)
+        pairs = (other.rows * self.height).repeat(sizes) + self.cells.rows[own]
+        parts = other.weights.repeat(sizes) * self.cells.weights[own]
+        return sums_by(pairs, parts, height * self.height).reshape(height, self.height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +51,37 @@ class Vectors:
 
     matrix: "csr_array[np.float64]"
     vocabulary: Terms
-    isf: NDArray[np.float64]
-    by_term: "csr_array[np.float64]"  # the transpose
+    isf: Floats
+    postings: Postings
 
-    def cosines(self, query: Terms) -> NDArray[np.float64]:
+    def cosines(self, query: Terms) -> Floats:
         """Each sentence's cosine with a query; zeros if they share no term."""
-        columns = self.vocabulary.searchsorted(query)
-        known = columns < self.vocabulary.searchsorted(query, "right")
-        weights = np.bincount(columns[known], minlength=len(self.isf)) * self.isf
+        weights = np.bincount(self._columns_of(query), minlength=len(self.isf)) * self.isf
         return times(self.matrix, weights / (np.sqrt(np.square(weights).sum()) or 1.0))
 
-    def similarities(self, row: int) -> NDArray[np.float64]:
-        """Each sentence's cosine with one of them."""
-        cells = slice(*self.matrix.indptr[row : row + 2])
-        dense = np.zeros(len(self.isf))
-        dense[self.matrix.indices[cells]] = self.matrix.data[cells]
-        return times(self.matrix, dense)
+    def count_held(self, terms: Terms) -> Indices:
+        """How many of some distinct terms each sentence has."""
+        (cells, height, starts, sizes), columns = self.postings, self._columns_of(terms)
+        return np.bincount(cells.rows[spans(starts[columns], sizes[columns])], minlength=height)
+
+    def term_sums(self, values: Floats) -> Floats:
+        """The sum of the sentences' vectors, each multiplied by its value."""
+        rows, columns, weights = self.postings.cells
+        return sums_by(columns, weights * values[rows], len(self.isf))
+
+    def similarities(self, rows: Indices) -> Floats:
+        """For each of some sentences, its cosine with every one."""
+        matrix = self.matrix
+        starts = matrix.indptr[rows].astype(np.intp)
+        sizes = matrix.indptr[rows + 1] - starts
+        own, lines = spans(starts, sizes), np.arange(len(rows)).repeat(sizes)
+        cells = Cells(lines, matrix.indices[own].astype(np.intp), matrix.data[own])
+        return self.postings.products(cells, len(rows))
+
+    def _columns_of(self, terms: Terms) -> Indices:
+        columns = self.vocabulary.searchsorted(terms)
+        known: Indices = columns[columns < self.vocabulary.searchsorted(terms, "right")]
+        return known
 
 
 def vectorise(text: Analysis) -> Vectors:
@@ -52,9 +95,13 @@ def vectorise(text: Analysis) -> Vectors:
     cells = cells[distinct]
     terms, rows = cells >> 31, cells & (2**31 - 1)
     firsts, frequency = runs(terms)
-    isf = np.log((count + 1) / frequency)
-    weights: NDArray[np.float64] = isf.repeat(frequency) * repeats
+    isf, columns = np.log((count + 1) / frequency), np.arange(len(firsts)).repeat(frequency)
+    weights: Floats = isf[columns] * repeats
     weights /= np.sqrt(np.bincount(rows, weights * weights, count))[rows]
-    layout = (weights, rows.astype(np.int32), np.append(firsts, len(terms)).astype(np.int32))
-    columns = csc_array(layout, shape=(count, len(isf)))
-    return Vectors(columns.tocsr(), terms[firsts].astype(np.uint32), isf, columns.T)
+    layout = (weights, rows.astype(np.int32), np.concatenate((firsts, [len(terms)]), dtype="i4"))
+    return Vectors(
+        csc_array(layout, shape=(count, len(isf))).tocsr(),
+        terms[firsts].astype(np.uint32),
+        isf,
+        Postings(Cells(rows, columns, weights), count, firsts, frequency),
+    )
