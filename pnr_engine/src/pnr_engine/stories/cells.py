@@ -14,6 +14,22 @@ _INDEX_BITS = 27
 _LEVELS = 2**12 - 1
 
 
+class Finder:
+    """Finds keys among ascending ones. Most are not there, which their last bits alone can show."""
+
+    def __init__(self, keys: Indices) -> None:
+        self._keys, self._last_bits = keys, 2 ** (len(keys).bit_length() + 3) - 1
+        self._is_used = np.zeros(self._last_bits + 1, np.bool_)
+        self._is_used[keys & self._last_bits] = True
+
+    def find(self, keys: Indices) -> tuple[Indices, Indices]:
+        """The places of those that are there: among those given, and among its own."""
+        given = np.flatnonzero(self._is_used[keys & self._last_bits])
+        own = self._keys.searchsorted(keys[given])
+        found = self._keys.take(own, mode="clip") == keys[given]
+        return given[found], own[found]
+
+
 def heaviest(owners: Indices, weights: Floats, count: int) -> Indices:
     """The `count` heaviest cells of each owner, by owner and heaviest first.
 

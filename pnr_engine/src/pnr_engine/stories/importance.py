@@ -48,9 +48,8 @@ def weigh(
     count, live_rows, rows = len(linked.profiles), *np.split(linked.groups, [len(live)])
     originals = (~_copied(articles, rows)).nonzero()[0]
     texts = np.bincount(rows[originals], minlength=count).clip(1)
-    voices = {
-        (rows[one], "".join(articles[one].sources[:1]).casefold()) for one in originals.tolist()
-    }
+    names = ("".join(articles[one].sources[:1]).casefold() for one in originals.tolist())
+    voices = set(zip(rows[originals].tolist(), names, strict=True))
     outlets = np.bincount([row for row, _ in voices], minlength=count).clip(1)
 
     before = totals(live_rows, live.sizes, count)
@@ -74,7 +73,8 @@ def weigh(
 
 def _copied(articles: Sequence[Article], rows: Indices) -> NDArray[np.bool_]:
     """Whether nearly every run of three words stands in an earlier article of the same story."""
-    parts = [article.analysis.terms[:_COMPARED_WORDS] for article in articles]
+    compared = np.where(np.bincount(rows)[rows] > 1, _COMPARED_WORDS, 0).tolist()
+    parts = [one.analysis.terms[:words] for one, words in zip(articles, compared, strict=True)]
     terms = np.concatenate([np.zeros(0, np.uint64), *parts])
     owners = np.arange(len(parts)).repeat(list(map(len, parts)))
     columns = terms[:-2], terms[1:-1], terms[2:], rows[owners[2:]].astype(np.uint64)

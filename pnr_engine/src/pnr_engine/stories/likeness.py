@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pnr_engine.results import Floats
-from pnr_engine.stories.cells import greatest, heaviest, spans, totals
+from pnr_engine.stories.cells import Finder, greatest, heaviest, spans, totals
 from pnr_engine.stories.profiles import Profiles
 from pnr_engine.stories.vocabulary import Vocabulary
 from pnr_engine.text.terms import Indices
@@ -25,7 +25,7 @@ _GROUPS_SEARCHED_BY_MEANING = 500
 _LEAST_NAMES, _NAMED_SHARE = 2, 0.25
 _PLACED_SHARE, _APART_COSINE = 0.15, 0.2
 _LOOSE_COSINE = 0.2
-_PAIRS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE, _ASKERS_AT_ONCE = 5_000, 2_000
 # The judge was fitted on no larger groups.
 _LARGEST_SIZE = 150
 
@@ -38,8 +38,8 @@ class Likeness:
         self.profiles, self.vocabulary, self.count = profiles, vocabulary, len(profiles)
         self.columns, self.width = profiles.terms.astype(np.intp), len(vocabulary.terms)
         rows, sizes = profiles.rows, profiles.sizes
-        bounds = rows.searchsorted(np.arange(self.count + 1))
-        self._starts, self._lengths = bounds[:-1], np.diff(bounds)
+        self._lengths = np.bincount(rows, minlength=self.count)
+        self._starts = self._lengths.cumsum() - self._lengths
         # A group counts once at most, so a big story does not make its own words common.
         shares = profiles.weights**2 / profiles.squares.clip(1e-12) / sizes[rows]
         spread = totals(self.columns, shares, self.width).clip(1)
@@ -53,7 +53,7 @@ class Likeness:
         # 1 for copies of one text, and near 0 for many texts that have nothing in common.
         self.tightness = (norms / np.sqrt(squares * sizes)).clip(0, 1)
         self._core = np.sqrt(totals(rows, (self.weights**2) ** 2, self.count)).clip(1e-9)
-        self._keys = rows * self.width + self.columns
+        self._cells = Finder(rows * self.width + self.columns)
         self._name_cells = vocabulary.is_name[self.columns].nonzero()[0]
         # How much of each group's vector its names are.
         self._name_shares = self._norms(self._name_cells)
@@ -74,11 +74,11 @@ class Likeness:
         shape = self.count, self.width
         asks = csr_array((weights[asking], (rows[asking], columns[asking])), shape=shape)
         lists = csr_array((weights[listed], (columns[listed], rows[listed])), shape=shape[::-1])
-        found = (asks @ lists).tocoo()
-        one, other = found.row.astype(np.intp), found.col.astype(np.intp)
-        best = heaviest(one, np.where(one == other, 0.0, found.data), _NEIGHBOURS)
-        near_one, near_other = self._nearest_in_meaning(askers.nonzero()[0])
-        return np.append(one[best], near_one), np.append(other[best], near_other)
+        all_askers = askers.nonzero()[0]
+        parts = np.array_split(all_askers, 1 + len(all_askers) // _ASKERS_AT_ONCE)
+        found = [_likeliest(some, asks[some] @ lists) for some in parts]
+        one, other = zip(*found, self._nearest_in_meaning(all_askers), strict=True)
+        return np.concatenate(one), np.concatenate(other)
 
     def cosines(self, one: Indices, other: Indices) -> Floats:
         pairs, ours, theirs = self._shared_cells(one, other)
@@ -172,9 +172,8 @@ class Likeness:
         lengths = self._lengths[short[order]]
         ours = spans(self._starts[short[order]], lengths)
         keys = (long[order] * self.width).repeat(lengths) + self.columns[ours]
-        theirs = self._keys.searchsorted(keys)
-        found = (self._keys.take(theirs, mode="clip") == keys).nonzero()[0]
-        return order.repeat(lengths)[found], ours[found], theirs[found]
+        found, theirs = self._cells.find(keys)
+        return order.repeat(lengths)[found], ours[found], theirs
 
     def _norms(self, cells: Indices) -> Floats:
         """Of each group's vector, were these its only cells."""
@@ -194,3 +193,10 @@ class Likeness:
         products = self._meanings[askers] @ self._meanings[largest].T
         products[askers[:, None] == largest] = -np.inf
         return askers, largest[products.argmax(axis=1)]
+
+
+def _likeliest(askers: Indices, scores: csr_array) -> tuple[Indices, Indices]:
+    """`scores` has a row for each asker, and a column for each group."""
+    rows, others = np.arange(len(askers)).repeat(np.diff(scores.indptr)), scores.indices
+    best = heaviest(rows, np.where(askers[rows] == others, 0.0, scores.data), _NEIGHBOURS)
+    return askers[rows[best]], others[best].astype(np.intp)

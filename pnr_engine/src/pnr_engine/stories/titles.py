@@ -12,7 +12,8 @@ from pnr_engine.cleaning.headlines import plain_headline
 from pnr_engine.cleaning.trimming import without_dateline
 from pnr_engine.stories.clauses import MOST_CHARACTERS, clause_of, has_verb, shortened
 from pnr_engine.stories.words import folded_set
-from pnr_engine.text import Analysis, count_words, hash_sentences, is_content
+from pnr_engine.text import Analysis, count_words, is_content
+from pnr_engine.text.terms import content_terms
 
 CUT_OFF = re.compile(r" ?(?:\.\.\.|…)$")
 
@@ -62,10 +63,9 @@ def _best(
     texts: list[str], faults: list[float], language: str, subject: Mapping[int, float] | None
 ) -> Title:
     if subject:
-        terms, offsets = hash_sentences(texts, language)
         enough = _NAMING_SHARE * sum(sorted(subject.values())[-_MAIN_WORDS:])
-        for place in range(len(texts)):
-            own = folded_set(terms[offsets[place] : offsets[place + 1]].tolist(), language)
+        for place, text in enumerate(texts):
+            own = folded_set(content_terms(text, language), language)
             named = sum(sorted([subject[term] for term in own if term in subject])[-_MAIN_WORDS:])
             faults[place] += round(3 * max(0.0, 1 - named / enough), 2)
     best = min(range(len(texts)), key=lambda place: faults[place] + place / _CONSIDERED)

@@ -64,7 +64,7 @@ def folded(terms: Terms, language: str) -> Terms:
     return terms
 
 
-def folded_set(terms: list[int], language: str) -> set[int]:
+def folded_set(terms: frozenset[int], language: str) -> set[int]:
     """The same for a few terms, which are not worth an array."""
     return set(map(_country_of().get, terms, terms) if language == "en" else terms)
 
