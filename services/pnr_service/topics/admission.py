@@ -80,15 +80,15 @@ def admit(
         return Admitted(counted, "ignored" if counted is topic else "filtered", [])
     placement = rules.place(topic.progress, settings, document.published, arrival.time)
     analysis = arrival.analysis(settings.language)
-    bring_up_to_date(contents, versions)
-    is_revision, marks = bool(versions), marks_of(analysis.sentences)
-    had = versions.known(marks)
-    unseen = [index for index, mark in enumerate(marks) if mark not in had]
-    behind = seconds_behind(versions.latest_date, document.published)
-    if is_revision and (not unseen or behind >= SUPERSEDED_SECONDS):
-        return Admitted(topic, "ignored", [])
+    is_revision, marks, behind = bool(versions), marks_of(analysis.sentences), 0.0
     if is_revision:
-        analysis = analysis.select(unseen)
+        bring_up_to_date(contents, versions)
+        had = versions.known(marks)
+        unseen = [index for index, mark in enumerate(marks) if mark not in had]
+        behind = seconds_behind(versions.latest_date, document.published)
+        if not unseen or behind >= SUPERSEDED_SECONDS:
+            return Admitted(topic, "ignored", [])
+        analysis, marks = analysis.select(unseen), [marks[index] for index in unseen]
 
     sentences, size = len(analysis.sentences), len("".join(analysis.sentences).encode())
     may_close = rules.may_close(topic.progress, settings, placement, sentences, size)
@@ -116,7 +116,7 @@ def admit(
         number,
         topic.last_batch + 1,
         arrival.content,
-        b"".join([marks[index] for index in unseen]),
+        b"".join(marks),
         contents.analyser,
         arrival.credible_date,
     )
