@@ -32,6 +32,17 @@ def open_embedded(
     return _with_archive(backend, prefix, archive) if folder or archive else backend
 
 
+def open_in_memory() -> Backend:
+    """A scratch back end that spares SQLite's cost for each entry, and takes memory instead."""
+    from pnr_service.adapters.memory import MemoryStore
+    from pnr_service.adapters.sqlite.database import Database
+    from pnr_service.adapters.sqlite.log import SqliteLog
+
+    store = MemoryStore()
+    migrate(store)
+    return Backend(SqliteLog(Database(None), "pnr"), store, _index(None, "pnr"))
+
+
 def open_servers(
     kafka: KafkaConfig,
     redis: RedisConfig,

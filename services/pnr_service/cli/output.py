@@ -20,8 +20,8 @@ from pnr_service.model.wording import is_title, standing
 
 
 def print_json(*values: object) -> None:
-    for value in values:
-        click.echo(inert_json(msgspec.json.encode(value).decode()))
+    lines = (inert_json(msgspec.json.encode(value).decode()) for value in values)
+    click.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
 def wrapped(text: str, first: str, rest: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pnr_service.adapters.backends import open_embedded
+from pnr_service.adapters.backends import open_in_memory
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, with_settings
 from pnr_service.cli.output import (
@@ -44,15 +44,14 @@ def stories(files: Files, changes: dict[str, Any], output_format: Format) -> Non
     FILE is whatever `pnr replay` reads. Here --window is 1d unless you say otherwise.
     """
     changes = _ONLY_FINDING | changes | {"stories": changes.get("stories") or 1}
-    with closing(open_embedded(None)) as scratch:
+    with closing(open_in_memory()) as scratch:
         _, rejections = replay_files(scratch, files, changes)
         from pnr_service.topics.stories.listing import story_documents
 
         found = [story_documents(scratch.store, one.name) for one in list_topics(scratch.store)]
     for own in filter(None, found):
         if output_format == "jsonl":
-            for one, ids in own:
-                print_json({"topic": one.topic, "id": one.id, "title": one.title, "documents": ids})
+            print_json(*(_as_fields(one, ids) for one, ids in own))
             continue
         _heading(own[0][0].topic, counted(len(own), "story", "stories"), output_format)
         rows = ((one.id, len(ids), one.sources, _day(one.since), one.title) for one, ids in own)
@@ -127,6 +126,10 @@ def _marking(name: str, mark: Mark | None, purpose: str) -> None:
 _marking("follow", "followed", "Always report a story when it has news.")
 _marking("mute", "muted", "Never report a story.")
 _marking("unmark", None, "Stop following or muting a story.")
+
+
+def _as_fields(one: "Story", ids: list[str]) -> dict[str, object]:
+    return {"topic": one.topic, "id": one.id, "title": one.title, "documents": ids}
 
 
 def _settle(backend: Backend) -> None:

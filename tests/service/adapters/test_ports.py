@@ -1,13 +1,24 @@
-"""One contract for both back ends."""
+"""One contract for every back end."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
+from pnr_service.adapters.backends import open_in_memory
 from pnr_service.ports import POLL_BYTES, Change, Key, Message, StreamFilter
 from pnr_service.storage.transaction import transact
 
 A, B, OTHER = Key("space", b"a"), Key("space", b"b"), Key("other", b"a")
+
+
+@pytest.fixture(params=["in memory", "embedded", "clustered"])
+def store(request):
+    is_scratch = request.param == "in memory"
+    opened = open_in_memory() if is_scratch else request.getfixturevalue(request.param).open()
+    with closing(opened):
+        yield opened.store
 
 
 def read_all(reader, count):
@@ -26,21 +37,20 @@ def from_start(partitions):
     return dict.fromkeys(partitions, 0)
 
 
-def test_any_bytes_are_stored_and_read_in_the_order_asked(backend):
+def test_any_bytes_are_stored_and_read_in_the_order_asked(store):
     odd = Key("space", b"\0\xff{*}:")
-    assert backend.store.commit(Change(writes={A: b"", odd: bytes(range(256)), OTHER: b"x"}))
-    assert backend.store.read([OTHER, B, odd, A, OTHER]) == [
+    assert store.commit(Change(writes={A: b"", odd: bytes(range(256)), OTHER: b"x"}))
+    assert store.read([OTHER, B, odd, A, OTHER]) == [
         b"x",
         None,
         bytes(range(256)),
         b"",
         b"x",
     ]
-    assert backend.store.scan("space") == {b"a": b"", odd.field: bytes(range(256))}
+    assert store.scan("space") == {b"a": b"", odd.field: bytes(range(256))}
 
 
-def test_a_commit_applies_whole_or_not_at_all(backend):
-    store = backend.store
+def test_a_commit_applies_whole_or_not_at_all(store):
     store.commit(Change(writes={A: b"1", OTHER: b""}))
     effects = {"writes": {B: b"2", A: None}, "timers": {"t": 5.0}, "dropped_spaces": {"other"}}
 
@@ -51,14 +61,13 @@ def test_a_commit_applies_whole_or_not_at_all(backend):
     assert (store.read([A, B, OTHER]), store.due(9)) == ([None, b"2", None], ["t"])
 
 
-def test_a_space_is_dropped_before_the_writes(backend):
-    backend.store.commit(Change(writes={A: b"1"}))
-    backend.store.commit(Change(dropped_spaces={"space"}, writes={B: b"2"}))
-    assert backend.store.scan("space") == {b"b": b"2"}
+def test_a_space_is_dropped_before_the_writes(store):
+    store.commit(Change(writes={A: b"1"}))
+    store.commit(Change(dropped_spaces={"space"}, writes={B: b"2"}))
+    assert store.scan("space") == {b"b": b"2"}
 
 
-def test_timers_come_due_in_order_and_can_be_moved_or_cancelled(backend):
-    store = backend.store
+def test_timers_come_due_in_order_and_can_be_moved_or_cancelled(store):
     store.commit(Change(timers={"late": 30.0, "港": 10.5, "moved": 1.0, "gone": 2.0}))
     store.commit(Change(timers={"moved": 20.0, "gone": None}))
     assert store.due(10.4) == []
@@ -66,12 +75,23 @@ def test_timers_come_due_in_order_and_can_be_moved_or_cancelled(backend):
     assert store.due(float("inf")) == ["港", "moved", "late"]
 
 
-def test_a_commit_may_hold_more_entries_than_one_command_takes(backend):
+def test_a_commit_may_hold_more_entries_than_one_command_takes(store):
     keys = [Key("space", b"%d" % number) for number in range(20_000)]
-    backend.store.commit(Change(writes={key: key.field for key in keys}))
-    assert backend.store.read(keys) == [key.field for key in keys]
-    backend.store.commit(Change(writes=dict.fromkeys(keys)))
-    assert backend.store.scan("space") == {}
+    store.commit(Change(writes={key: key.field for key in keys}))
+    assert store.read(keys) == [key.field for key in keys]
+    store.commit(Change(writes=dict.fromkeys(keys)))
+    assert store.scan("space") == {}
+
+
+def test_the_spaces_that_hold_anything_are_listed_and_paged_through(store):
+    store.commit(Change(writes={A: b"1", B: b"2", OTHER: b"3"}))
+    store.commit(Change(writes={OTHER: None}))
+    assert {"space", "other"} & set(store.spaces()) == {"space"}
+    assert {pair for page in store.pages("space") for pair in page.items()} == {
+        (b"a", b"1"),
+        (b"b", b"2"),
+    }
+    assert not any(store.pages("other"))
 
 
 def test_racing_clients_lose_no_update(installation):
