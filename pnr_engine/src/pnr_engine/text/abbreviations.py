@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 from string import ascii_lowercase
 
 import sentencex
@@ -84,6 +85,12 @@ _LONGEST_ABBREVIATION = 8
 
 ENGLISH_SHORT_FORMS = _LEADING.union(
     _BEFORE_FIGURES, _COMPANIES, _SHORT, map(str.lower, _SHORT_NAMES), ascii_lowercase
+)
+# A pattern for just after a full stop. One look behind can hold only words of one length.
+NO_SHORT_FORM = "".join(
+    rf"(?<!(?<![A-Za-z])(?ai:{'|'.join(forms)})\.)"
+    for length, forms in groupby(sorted(filter(str.isalpha, ENGLISH_SHORT_FORMS), key=len), len)
+    if length > 1
 )
 
 

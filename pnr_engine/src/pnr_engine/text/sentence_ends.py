@@ -3,7 +3,7 @@
 import re
 
 from pnr_engine.text.abbreviations import (
-    ENGLISH_SHORT_FORMS,
+    NO_SHORT_FORM,
     is_doubtful,
     opens_sentence,
     stop_ends_sentence,
@@ -17,12 +17,13 @@ _FOOTNOTE = (
     r"\ ?\[(?:\d{1,3}(?:[,–-]\ ?\d{1,3}){0,9}|[a-z]|note\ \d+|citation\ needed)\]|[¹²³⁰⁴-⁹†‡]"
 )
 # Once it has begun this always matches, so no run of marks is read twice.
-_MARK = re.compile(
-    rf"""\.[."”“'’‘»«›)\]」』）】*_]*+
+_AFTER_STOP = rf"""[."”“'’‘»«›)\]」』）】*_]*+
     (?:\ (?:\.++|''|[”’»)\]])(?![\w.]))*+
-    (?P<notes>(?:{_FOOTNOTE})++|(?<=[a-z]{{4}}\.)\d\d?(?=\ [A-Z][a-z]))?""",
-    re.VERBOSE,
-)
+    (?P<notes>(?:{_FOOTNOTE})++|(?<=[a-z]{{4}}\.)\d\d?(?=\ [A-Z][a-z]))?"""
+_MARK = re.compile(rf"\.{_AFTER_STOP}", re.VERBOSE)
+# Nearly every English end is an ordinary word, a full stop, perhaps a quote mark, and a capital.
+_PLAIN_END = rf"""(?=["”]?\ ["“]?[A-Z])(?<=[A-Za-z\ ][A-Za-z]{{2}}\.){NO_SHORT_FORM}["”]?"""
+_ENGLISH_MARK = re.compile(rf"\.(?:(?P<plain>{_PLAIN_END})|{_AFTER_STOP})", re.VERBOSE)
 # A sentence or two in quotes or brackets stay together: apart, neither says whose words they are.
 _DOUBLE_QUOTED = r"""(?<![^ (].)(?! )[^"“”„]{1,200}+(?<![ \d])["”“](?!\w)"""
 _SINGLE_QUOTED = r"(?<![^ (].)(?=[A-Z])(?:[^'‘’]|(?<=\w)['’](?=\w)){1,200}+(?<=[.,!?])['’]"
@@ -46,7 +47,7 @@ _WHO_SPOKE = re.compile(
     r"(?:[A-Z][\w.'’-]*+ ){1,4}(?:asked|said|says|shouted|cried|wrote|replied|added|tweeted|told)"
     r"(?:[.,]| (?:on|in|at|as|reporters)\b)"
 )
-_PLAIN_END = re.compile(r'\.["”]? ["“]?[A-Z]')
+_GOES_ON = re.compile(r"[a-z,]|(?<=\d.)\d|[A-Z]\.")  # "a.m", "3.5", "U.S."
 _NAMES_WITH_MARKS = ("Yahoo", "Jeopardy", "Wham", "Yum", "E", "OK", "Hello", "Which")
 _BEFORE_CHARACTERS, _AFTER_CHARACTERS = 100, 60
 _SIGNS_BEFORE_A_WORD = "\"“„'‘«([*_–—"
@@ -57,20 +58,17 @@ def split_line(line: str, language: str) -> list[str]:
     sentences = []
     start = _after_item_mark(line, 0, language)
     enclosed, opened, closed = _enclosed(line), -1, -1
-    is_cased, is_english = not line.islower(), language == "en"
-    for mark in _MARK.finditer(_with_full_stops(line, language)):
+    is_cased, marks = not line.islower(), _ENGLISH_MARK if language == "en" else _MARK
+    for mark in marks.finditer(_with_full_stops(line, language)):
         at, end = mark.span()
         while closed <= end:
             opened, closed = enclosed.pop()
         if at < start or opened < at:
             continue
-        # Nearly every end is an ordinary word, a full stop, perhaps a quote mark, and a capital.
-        if is_english and _PLAIN_END.match(line, at):
-            word = line[line.rfind(" ", 0, at) + 1 : at]
-            if word.isascii() and word.isalpha() and word.lower() not in ENGLISH_SHORT_FORMS:
-                sentences.append(line[start:end])
-                start = end + 1
-                continue
+        if mark.lastgroup == "plain" and line[at] == ".":
+            sentences.append(line[start:end])
+            start = end + 1
+            continue
         if line[at] in BULLETS:
             stop = end = at
         elif _ends_sentence(line, start, mark, language, is_cased):
@@ -124,6 +122,8 @@ def _ends_sentence(
     line: str, start: int, mark: re.Match[str], language: str, is_cased: bool
 ) -> bool:
     at, end = mark.span()
+    if line[at] == "." and _GOES_ON.match(line, at + 1):
+        return False
     after = line[end + 1 : end + _AFTER_CHARACTERS]
     head = line[at - _BEFORE_CHARACTERS if at - start > _BEFORE_CHARACTERS else start : at]
     before, _, word = head.rpartition(" ")

@@ -11,11 +11,14 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _WORD_CHARACTER = re.compile(r"\w")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
+_OTHER_ASCII_SPACES = "\n\t\r\v\f\x1c\x1d\x1e\x1f"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def normalise_space(text: str) -> str:
-    if text.isprintable() and "  " not in text:  # the usual case, at a third of the cost
+    # The usual case, at a fraction of the cost.
+    is_plain = text.isascii() and not any(map(text.__contains__, _OTHER_ASCII_SPACES))
+    if (is_plain or text.isprintable()) and "  " not in text:
         return text.strip()
     return _SURROGATE.sub("\ufffd", " ".join(text.split()))
 
