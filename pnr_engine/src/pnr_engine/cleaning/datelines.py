@@ -54,7 +54,7 @@ _OPENINGS = (
 )
 _OPENING = re.compile("|".join(_OPENINGS))
 # Every opening has one of these near its start, and most sentences have none.
-_OPENING_SIGN = re.compile(r"[-–—―:|•*·▪►()\[【电]")
+_OPENING_SIGN = re.compile(r"[-–—―:|•*·▪►()\[【电](?!(?<=[a-z]-)\w)")
 _SIGNLESS_OPENINGS = (
     *("AP ", "AFP ", "Reuters ", '" ', "” "),
     *("Page ", "Published", "Posted", "Last ", "Updated"),

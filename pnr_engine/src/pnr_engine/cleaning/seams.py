@@ -47,11 +47,12 @@ def possible_seams(sentence: str, body: str, *, first: bool) -> Iterator[Seam]:
     words = fitted.table("words").rows
     for space in _CAPITAL.finditer(sentence, 0, SEARCHED_CHARACTERS):
         at = space.end()
-        before = sentence[sentence.rfind(" ", 0, at - 1) + 1 : at - 1]
+        left = sentence[: at - 1]
+        before = left.rpartition(" ")[2]
         of_before = words.get(before.strip(_PUNCTUATION).lower(), UNKNOWN)
         if of_before[2] < _LEAST_ENDING:
             continue
-        left, right = sentence[: at - 1], sentence[at : at + 200]
+        right = sentence[at : at + 200]
         following, left_words = right.split(" ", 12), left.count(" ") + 1
         if left_words < _LEAST_WORDS_BEFORE or len(following) < _LEAST_WORDS_AFTER:
             continue
@@ -87,12 +88,12 @@ def possible_seams(sentence: str, body: str, *, first: bool) -> Iterator[Seam]:
                 (left.count(" the ") + left.count(" a ") + left.startswith(("The ", "A ")))
                 / left_words,
                 min(2, left.count(",")),
-                sum(map(str.istitle, left.split()[-6:])) / 6,
+                sum(map(str.istitle, left.rsplit(None, 6)[-6:])) / 6,
                 min(left_words, 30) / 10,
                 len(following) < 10,
                 f" {word.lower()} " in body,
-                body.count(f" {word}") > body.count(f". {word}"),
-                f"{before} {word}" in body,
+                (uses := body.count(f" {word}")) > 0 and uses > body.count(f". {word}"),
+                uses > 0 and f"{before} {word}" in body,
                 min(3, sum(map(left.lower().__contains__, small))),
                 first,
                 before == word,

@@ -41,7 +41,8 @@ def trim(article: Analysis, index: int, language: str) -> Trimmed:
         return Trimmed(text)
     # A headline is unlikely after a dateline, or where the article has kept its title.
     first = index == 0 and text == sentences[0] and not title
-    seams = weigh_seams(text, later_text(sentences, index), first=first)
+    if not (seams := weigh_seams(text, later_text(sentences, index), first=first)):
+        return Trimmed(text)
     start = max((at for at, odds in seams if odds > _SURE_SEAM), default=0)
     rest = max((odds for at, odds in seams if at > start), default=NO_SEAM)
     return Trimmed(without_dateline(text[start:]) if start else text, max(rest, NO_SEAM))

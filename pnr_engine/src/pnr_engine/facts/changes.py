@@ -44,7 +44,7 @@ def revises(pair: Difference, change: Change, judge: Judge) -> bool:
     """ "More than 100" may measure what 150 did, but does not gainsay it."""
     figure, replaced = change
     is_implied = figure.floor and not replaced.floor and figure.value < replaced.value
-    return (not is_implied or is_corrected(pair.new)) and measures_the_same(pair, change, judge)
+    return (not is_implied or pair.new.is_corrected) and measures_the_same(pair, change, judge)
 
 
 def measures_the_same(pair: Difference, change: Change, judge: Judge) -> bool:
@@ -128,7 +128,7 @@ def _counts_something_else(pair: Difference, change: Change) -> bool:
         return True
     if figure.fate and replaced.fate:
         # "Nine soldiers" are some of the dead, and so are nine after two hundred.
-        shrinks = 2 * figure.value < replaced.value and not is_corrected(new)
+        shrinks = 2 * figure.value < replaced.value and not new.is_corrected
         return shrinks or figure.counted in pair.added - pair.near
     if figure.sum and replaced.sum:
         return False
@@ -182,12 +182,6 @@ def deed_of(statement: Statement, figure: Figure) -> str:
     return next((term for term in terms if term not in lexicon.COUNTING), "")
 
 
-def is_corrected(statement: Statement) -> bool:
-    """Whether it says that a figure has gone down."""
-    words = statement.mentioned | statement.word_set
-    return "upward" not in words and not lexicon.CORRECTING.isdisjoint(words)
-
-
 def _is_another_occasion(pair: Difference) -> bool:
     new, old = pair.new, pair.old
     if new.running and old.running:
@@ -236,7 +230,7 @@ def describe_change(pair: Difference, change: Change) -> Evidence:
         "same order of size": 1 < ratio <= _STEP,
         "one is a forecast": figure.forecast != replaced.forecast,
         "one names a thing": figure.naming or replaced.naming,
-        "falls": ratio < 1 and not is_corrected(new),
+        "falls": ratio < 1 and not new.is_corrected,
         "leaps": max(ratio, 1 / ratio) > LEAP and not replaced.vague,
         "years differ": new.years != old.years,
         "turns vague": figure.vague and not replaced.vague,

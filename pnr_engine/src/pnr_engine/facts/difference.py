@@ -131,7 +131,7 @@ class Difference:
 def _linked(terms: set[str], others: set[str], links: Links) -> set[str]:
     if not (terms and others):
         return set()
-    return {term for term in terms if term in links and not links[term].isdisjoint(others)}
+    return {term for term in links.keys() & terms if not links[term].isdisjoint(others)}
 
 
 def _gaps(order: list[str], lone: set[str]) -> list[tuple[str, set[str], str]]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.numbers import VAGUE, Number
@@ -38,7 +40,7 @@ _BEFORE_COUNTED = frozenset(("of", "more", "other", "its", "their"))
 _UNSURE = frozenset(("suspected", "possible", "probable"))
 
 
-class Figure(NamedTuple):
+class Figure(Struct, frozen=True, gc=False):
     """An amount, or the upper end of a range.
 
     `counted` is the term after it, `fate` what befell those counted, `context` the terms near it.
@@ -77,7 +79,7 @@ def read_figures(
     for at, (former, later) in enumerate(pairwise(figures)):
         if former.former and words[spans[at][2].stop] == "to":
             context, fate = former.context | later.context, later.fate or former.fate
-            figures[at + 1] = later._replace(context=context, fate=fate, former=False)
+            figures[at + 1] = replace(later, context=context, fate=fate, former=False)
     for at in range(len(figures)):
         figures[at] = _completed(figures, at, words, spans[at][2].stop)
     return figures
@@ -88,10 +90,10 @@ def _completed(figures: list[Figure], at: int, words: Sequence[str], stop: int) 
     figure = figures[at]
     previous = figures[at - 1] if at else None
     if figure.extra and previous and previous.fate and figure.fate not in ("", previous.fate):
-        return figure._replace(extra=previous.extra)  # "Nine died and another 40 were hurt."
+        return replace(figure, extra=previous.extra)  # "Nine died and another 40 were hurt."
     if figure.former and figure.fate and previous and previous.fate not in ("", figure.fate):
         # "Nine deaths from 400 cases", unless the cases are given too.
-        return figure._replace(former=sum(one.fate == figure.fate for one in figures) > 1)
+        return replace(figure, former=sum(one.fate == figure.fate for one in figures) > 1)
     if figure.unit or figure.fate:
         return figure
     leading = words[max(0, figure.at - 5) : figure.at]
@@ -101,10 +103,10 @@ def _completed(figures: list[Figure], at: int, words: Sequence[str], stop: int) 
         donor = next((one for one in figures if one.fate or (one.extra and one.counted)), None)
     elif previous and previous.fate and list(words[stop : stop + 1]) == ["in"]:
         donor = previous  # "Nine cases in Karsten and six in Selden."
-        figure = figure._replace(extra=previous.extra)
+        figure = replace(figure, extra=previous.extra)
     if donor is None:
         return figure
-    return figure._replace(counted=donor.counted, fate=donor.fate, status=donor.status)
+    return replace(figure, counted=donor.counted, fate=donor.fate, status=donor.status)
 
 
 def _spans(words: Sequence[str], amounts: Mapping[int, Number]) -> list[tuple[int, float, Number]]:
@@ -128,7 +130,7 @@ def _spans(words: Sequence[str], amounts: Mapping[int, Number]) -> list[tuple[in
     return spans
 
 
-class _Reader(NamedTuple):
+class _Reader(Struct, frozen=True, gc=False):
     words: Sequence[str]
     meanings: Sequence[str]
     amounts: Mapping[int, Number]
@@ -177,7 +179,7 @@ class _Reader(NamedTuple):
         if unit in CURRENCIES:
             is_spent = not lexicon.HAVE.isdisjoint(words[:start]) or "far" in words[start:]
             return not lexicon.FORECASTS.isdisjoint(words[:start] if is_spent else words)
-        return any(
+        return not lexicon.FORECASTS.isdisjoint(words) and any(
             words[at] in lexicon.FORECASTS and (unit or "have" not in words[at + 1 : at + 2])
             for at in near
         )
@@ -198,9 +200,9 @@ class _Reader(NamedTuple):
 
     def _clause(self, path: range) -> range:
         """The tokens from a figure to the edge of its clause."""
-        for length, at in enumerate(path):
+        for at in path:
             if at in self.amounts or self.words[at] in lexicon.CLAUSE_BREAKS:
-                return path[:length]
+                return range(path.start, at, path.step)
         return path
 
     def _terms(self, path: Sequence[int]) -> list[str]:
@@ -257,6 +259,8 @@ class _Reader(NamedTuple):
         return False
 
     def _place(self, start: int, after: range) -> Place | None:
+        if not self.places:
+            return None
         following = [place for place in self.places if place.at > start]
         earlier = [place for place in reversed(self.places) if place.at < start]
         own = [place for place in following if place.at in after]
@@ -271,12 +275,16 @@ def equal(later: Figure, earlier: Figure) -> bool:
         return False
     if later.vague and not earlier.vague:
         return later.value / 3 <= earlier.value < later.value * 10
+    return follows_from(later, earlier.value, earlier.low, earlier.rough)
+
+
+def follows_from(later: Figure, value: float, low: float, rough: bool) -> bool:
     if later.low != later.value:
-        return later.value == earlier.value and earlier.low in (later.low, later.value)
-    if later.floor and _is_round(later.value) and 1 <= earlier.value / later.value <= 1.15:
+        return later.value == value and low in (later.low, later.value)
+    if later.floor and _is_round(later.value) and 1 <= value / later.value <= 1.15:
         return True
-    slack = _ROUNDING * max(later.value, earlier.value) if later.rough != earlier.rough else 0.0
-    return abs(later.value - earlier.value) <= slack or later.value == earlier.low
+    slack = _ROUNDING * max(later.value, value) if later.rough != rough else 0.0
+    return abs(later.value - value) <= slack or later.value == low
 
 
 def _is_round(value: float) -> bool:
@@ -285,7 +293,7 @@ def _is_round(value: float) -> bool:
 
 def kinship(a: Figure, b: Figure) -> int:
     """How much suggests that two figures measure one thing; 0 if they cannot."""
-    if (a.unit, a.rate, a.extra) != (b.unit, b.rate, b.extra):
+    if a.unit != b.unit or a.rate != b.rate or a.extra != b.extra:
         return 0
     if (a.fate and b.fate and a.fate != b.fate) or (a.sum and b.sum and a.sum != b.sum):
         return 0

@@ -103,7 +103,9 @@ def read_number(words: Sequence[str], start: int, language: str) -> Number | Non
 
 
 def _from_digits(token: str, language: str) -> float | None:
-    if language in _DECIMAL_POINT:
+    if token.isdecimal():
+        plain = token
+    elif language in _DECIMAL_POINT:
         plain = _GROUPING.sub("", token)
     else:
         plain = _POINT_GROUPING.sub("", token).replace(",", ".")

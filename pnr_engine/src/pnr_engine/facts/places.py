@@ -1,7 +1,8 @@
 """The places that an English sentence names, which give its figures their scope."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.thesaurus import vocabulary
@@ -12,7 +13,7 @@ _WIDE = frozenset((lexicon.COUNTRY, lexicon.WORLD))
 _COUNTS = frozenset(("reported", "recorded", "confirmed", "registered"))
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, gc=False):
     at: int  # among the sentence's tokens
     terms: frozenset[str]
     name: str
@@ -39,7 +40,7 @@ def find_places(tokens: Sequence[str], entries: Sequence[Word], names: set[int])
             continue  # "in the health agency's count"
         if lead != ["outside"] and (sure or terms <= known or is_scene):
             places.append(Place(run.start, terms, " ".join(tokens[run.start : run.stop]), sure))
-    return sorted(places)
+    return sorted(places, key=lambda place: place.at)
 
 
 def same_place(one: frozenset[str], other: frozenset[str]) -> bool:

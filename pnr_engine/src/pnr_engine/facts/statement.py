@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
+from msgspec.structs import replace
+
 from pnr_engine.facts import grammar, lexicon, wording
 from pnr_engine.facts.figures import Figure, read_figures
 from pnr_engine.facts.numbers import DAYS, Number, read_number
@@ -20,6 +22,7 @@ _TOKEN = re.compile(rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*|{_NUMERAL}|[$£€¥%�
 # The same for ASCII text, in half the time.
 _ASCII_TOKEN = re.compile(rf"[A-Za-z_]\w*|{_NUMERAL}|[$%,;]", re.ASCII)
 _DIGITS = re.compile(r"-?\d+(?:[.,]\d+)?")
+_MANY_DIGITS = re.compile(rf"(?:\D*+\d++){{{_MOST_NUMBERS + 1}}}")
 _YEAR_FOLLOWS = frozenset(("in", "since", "of", "the", "a", "by", "until", ",", *lexicon.MONTHS))
 _SO_FAR = frozenset(("has", "have", "now", "are", "re", "since"))
 _NO_WORD = Word("", "")
@@ -40,7 +43,7 @@ class Statement:
 
     def __init__(self, sentence: str, language: str) -> None:
         self.sentence, self.language = sentence[:READ_CHARACTERS], language
-        numbers = _DIGITS.findall(self.sentence)
+        numbers = _DIGITS.findall(self.sentence) if _MANY_DIGITS.match(self.sentence) else []
         self.listed = numbers if len(numbers) > _MOST_NUMBERS else []
         text = _DIGITS.sub(" ", self.sentence) if self.listed else self.sentence
         text, speaker = wording.without_speaker(wording.plain(text))
@@ -70,7 +73,7 @@ class Statement:
             return []
         figures = read_figures(self.words, self.meanings, self.amounts, self.places)
         if len(figures) == 1 and wording.recalls_earlier_report(self.sentence):
-            return [figures[0]._replace(former=True)]
+            return [replace(figures[0], former=True)]
         return figures
 
     @cached_property
@@ -82,7 +85,7 @@ class Statement:
             return own
         names = {at for at, word in enumerate(self.speaker) if word.capital and not word.common}
         found = find_places(self.speaker_tokens, self.speaker, names)
-        return [place._replace(at=-1) for place in found]
+        return [replace(place, at=-1) for place in found]
 
     @cached_property
     def verbs(self) -> list[grammar.Verb]:
@@ -119,6 +122,12 @@ class Statement:
     def running(self) -> bool:
         """Whether its figures are those so far, and not those of one occasion."""
         return self.tally or not self.word_set.isdisjoint(_SO_FAR)
+
+    @cached_property
+    def is_corrected(self) -> bool:
+        """Whether it says that a figure has gone down."""
+        words = self.mentioned | self.word_set
+        return "upward" not in words and not lexicon.CORRECTING.isdisjoint(words)
 
     @cached_property
     def certainty(self) -> Certainty:

@@ -29,7 +29,8 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("# ", r"(?<!\S)# (?=\d)", "£"),  # as it comes out of ASCII wire copy
     ("bpd", r"\bbpd\b", "barrels a day"),
     (" ,", r"(?<=\d) ,(?=\d{3})", ","),
-    ("-", r" --? |(?<=\w)--(?=\w)", ", "),
+    (" -", " --? ", ", "),
+    ("--", r"(?<=\w)--(?=\w)", ", "),
     ("—", "—", ", "),
     (" – ", " – ", ", "),
     # Its stem is that of "authority".
@@ -43,7 +44,7 @@ _PLAINER: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("-final", r"(semi|quarter)-final", r"\1final"),
     (".m", r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.m\b\.?", _clock),
     ("pm", r"\b(\d\d?)(?:[:.](\d\d))? ?(p)m\b", _clock),
-    ("am", r"\b(\d\d?)(?:[:.](\d\d))? ?(a)m\b", _clock),
+    ("am", r"(\d(?<!\w.)\d?)(?:[:.](\d\d))? ?(a)m\b", _clock),
     *(
         (digits, rf"\b(his|her|its|their|the|a) {digits} (?!of|[A-Z])", rf"\1 {word} ")
         for digits, word in _ORDINALS.items()

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pnr_engine.facts import lexicon
 from pnr_engine.facts.numbers import IN_DIGITS, NUMBER_WORDS
@@ -10,7 +11,7 @@ from pnr_engine.facts.thesaurus import EVENTS, MEANINGS, vocabulary
 from pnr_engine.text import stem, stop_words
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     lower: str
     term: str  # "" for a stop word or a sign
     numeric: bool = False
@@ -18,6 +19,8 @@ class Word(NamedTuple):
     common: bool = False  # the dictionary has it in lower case
     past: bool = False
     verb: bool = False  # more often a verb than not
+    adverb: bool = False
+    ing: bool = False
 
 
 @cache
@@ -27,10 +30,10 @@ def word_reader(language: str) -> Callable[[str], Word]:
 
 def _read_word(language: str, token: str) -> Word:
     lower = token.lower()
-    lower = IN_DIGITS.get(language, {}).get(lower, lower)
+    lower = IN_DIGITS[language].get(lower, lower) if language in IN_DIGITS else lower
     numeric = lower[0].isdigit() or lower in NUMBER_WORDS
     if lower in stop_words(language) or not lower[0].isalnum():
-        return Word(lower, "", numeric)
+        return Word(lower, "", numeric, adverb=_is_adverb(lower))
     root, capital = stem(lower, language), token[0].isupper()
     if language != "en":
         return Word(lower, root, numeric, capital, common=token.istitle() or not capital)
@@ -41,4 +44,11 @@ def _read_word(language: str, token: str) -> Word:
     term = MEANINGS.get(root) or (place and stem(place.lower())) or root
     verb = root in known.verbs or (term in EVENTS and lower in (root, f"{root}s", f"{root}es"))
     common = (past or root in known.words) and not (token.isupper() and len(token) < 5)
-    return Word(lower, term, numeric, capital, common, past, verb and not lower.endswith("ing"))
+    ing = lower.endswith("ing")
+    verb = verb and not ing
+    adverb = _is_adverb(lower, verb)
+    return Word(lower, term, numeric, capital, common, past, verb, adverb, ing)
+
+
+def _is_adverb(lower: str, is_verb: bool = False) -> bool:
+    return lower in lexicon.ADVERBS or (lower.endswith("ly") and not is_verb)

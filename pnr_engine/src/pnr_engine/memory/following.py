@@ -10,12 +10,11 @@ from pnr_engine.facts.changes import (
     Change,
     has_another_owner,
     has_the_same_deed,
-    is_corrected,
     measures_the_same,
 )
 from pnr_engine.facts.contrasts import is_another_event
 from pnr_engine.facts.difference import Difference
-from pnr_engine.facts.figures import CURRENCIES, Figure, equal, kinship
+from pnr_engine.facts.figures import CURRENCIES, Figure, equal, follows_from, kinship
 from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
 from pnr_engine.facts.statement import Statement, read_statement
@@ -35,7 +34,7 @@ def follow(
     statement: Statement, figure: Figure, time: float, heads: Sequence[Head]
 ) -> Finding | None:
     """`heads` are the series of the figure's quantity, the last one told first."""
-    likeliest = sorted(heads, key=partial(_doubt, figure))
+    likeliest = sorted(heads, key=partial(_doubt, figure)) if heads[1:] else heads
     in_scope = (head for head in likeliest if _has_its_scope(statement, figure, head, heads))
     for head in in_scope:
         if _continues(statement, figure, time, head):
@@ -58,10 +57,10 @@ def _has_its_scope(statement: Statement, figure: Figure, head: Head, heads: Sequ
 def _doubt(figure: Figure, head: Head) -> tuple[float, ...]:
     """The order in which series are tried. Of equals, the last one told comes first."""
     latest, grows = head.values[-1][1], _only_grows(figure)
-    low, high = sorted((abs(latest) + 1, abs(figure.value) + 1))
+    low, high = sorted((abs(latest) + 1, abs(figure.value) + 1)) if grows else (1, 1)
     return (
         latest != figure.value,  # a value that one series stands at is no change to another
-        not (grows and head.is_established and latest < figure.value),
+        not (grows and latest < figure.value and head.is_established),
         head.vague,
         bool(figure.fate and figure.place and not head.place),
         grows * high / low,  # a total moves by steps
@@ -85,10 +84,9 @@ def _implies(
 def _continues(statement: Statement, figure: Figure, time: float, head: Head) -> bool:
     last = head.mentions[-1]
     is_quiet = bool(last.time) and time - last.time > _OCCASION
-    in_step = _is_in_step(statement, figure, head)
     if is_quiet and figure.fate and not (_is_running(statement, figure) or _was_told(figure, head)):
         return False
-    language = statement.language
+    in_step, language = _is_in_step(statement, figure, head), statement.language
     if not (in_step or much_alike(gist(statement.sentence, language), gist(last.text, language))):
         return False
     if figure.fate and has_another_cause(statement, figure, head.statements(language)):
@@ -144,7 +142,7 @@ def _resumes(pair: Difference, change: Change) -> bool:
 def _is_in_step(statement: Statement, figure: Figure, head: Head) -> bool:
     """Whether the series could have come to this value, or has been there."""
     latest = head.values[-1][1]
-    if _was_told(figure, head) or (is_corrected(statement) and figure.value < latest):
+    if _was_told(figure, head) or (statement.is_corrected and figure.value < latest):
         return True
     if figure.value < latest:
         passed = min(value for _, value in head.values) <= figure.value or not _only_grows(figure)
@@ -208,10 +206,7 @@ def _is_running(statement: Statement, figure: Figure) -> bool:
 
 
 def _was_told(figure: Figure, head: Head) -> bool:
-    return any(
-        equal(figure, figure._replace(value=value, low=value, rough=False))
-        for _, value in head.values
-    )
+    return any(follows_from(figure, value, value, False) for _, value in head.values)
 
 
 def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> Standing:
@@ -222,7 +217,7 @@ def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> 
     if time < last.time:
         return "stale"
     falls = figure.value < head.values[-1][1]
-    if is_corrected(statement) if falls else lexicon.RISE in statement.terms and not figure.fate:
+    if statement.is_corrected if falls else lexicon.RISE in statement.terms and not figure.fate:
         return "changed"  # it says that it has moved, so it may be back where it was
     # A total that falls, in other words and with no word of a correction, is a report that lags.
     if falls and _only_grows(figure):

@@ -12,6 +12,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
+from pnr_engine.arrays import numbered
 from pnr_engine.facts import gist, may_relate
 from pnr_engine.memory.ledger import Ledger, Report, Series
 from pnr_engine.memory.shelf import Shelf
@@ -76,6 +77,8 @@ class Memory:
 
     def recall(self, sentences: Sequence[str]) -> list[list[Told]]:
         """For each sentence, the few told ones that share most terms with it, newest first."""
+        if not sentences:
+            return []
         keys = self._index_keys(sentences)
         matches = _best_places(keys, self._read_lists(keys))
         places = sorted({place for found in matches for place in found})
@@ -128,17 +131,15 @@ def _best_places(keys: list[list[bytes]], lists: dict[bytes, bytes]) -> list[lis
     if not any(lists.values()):
         return matches
     parts = list(map(lists.__getitem__, chain.from_iterable(keys)))
-    sizes = np.array(list(map(len, parts))) // _PLACE_BYTES
-    key_counts = np.array(list(map(len, keys)))
+    sizes = np.fromiter(map(len, parts), np.intp) // _PLACE_BYTES
+    key_counts = np.fromiter(map(len, keys), np.intp)
     # The list of the whole set counts as much as all the others.
     votes = np.ones(len(parts))
     votes[key_counts.cumsum() - 1] = key_counts
     # A rare term says more than one whose list is full.
-    weights = np.where(sizes < _LIST_PLACES, 2 * votes, votes)
+    weights = votes + votes * (sizes < _LIST_PLACES)
     asker = np.arange(len(keys)).repeat(key_counts).repeat(sizes)
-    cells, hit = np.unique(
-        asker << _PLACE_BITS | np.frombuffer(b"".join(parts), ">i8"), return_inverse=True
-    )
+    cells, hit = numbered(asker << _PLACE_BITS | np.frombuffer(b"".join(parts), ">i8"))
     shared, evidence = (np.bincount(hit, each.repeat(sizes)) for each in (votes, weights))
     enough = (shared >= _LEAST_SHARE * (key_counts - 1)[cells >> _PLACE_BITS]).nonzero()[0]
     for cell in cells[enough[evidence[enough].argsort(kind="stable")[::-1]]].tolist():

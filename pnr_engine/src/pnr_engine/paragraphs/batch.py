@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from pnr_engine.arrays import runs
 from pnr_engine.cleaning.datelines import after_dateline
 from pnr_engine.paragraphs.counts import TermCounts, openings
 from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
 from pnr_engine.paragraphs.spelling import Speller
 from pnr_engine.paragraphs.subjects import choose_subjects
 from pnr_engine.text import Analysis, is_content
-from pnr_engine.text.terms import Indices, Terms, count_terms, runs
+from pnr_engine.text.terms import Indices, Terms, count_terms
 
 BATCH_KEYWORDS = 8
 _CANDIDATES = 40
@@ -44,24 +45,25 @@ def _candidates(
     words: Terms, starts: list[int], earlier: TermCounts, language: str
 ) -> Iterator[Indices]:
     """The positions of each of the weightiest terms."""
-    content = np.flatnonzero(is_content(words))
+    content = is_content(words).nonzero()[0]
     if not len(content):
         return
     # One sort groups the terms and keeps each one's positions in order.
-    keys = np.sort(words[content].astype(np.int64) << 31 | content)
+    keys = words[content].astype(np.int64) << 31 | content
+    keys.sort()
     positions, sorted_terms = keys & 0x7FFFFFFF, keys >> 31
     firsts, counts = runs(sorted_terms)
-    depths = positions - np.repeat(starts[:-1], np.diff(starts))[positions]
+    bounds = np.array(starts)
+    depths = positions - bounds[:-1].repeat(bounds[1:] - bounds[:-1])[positions]
     weights = np.add.reduceat(_HALF_WEIGHT_WORDS / (_HALF_WEIGHT_WORDS + depths), firsts)
 
-    best = np.flatnonzero(weights >= np.sort(weights)[-3 * _CANDIDATES :][0])
+    best = (weights >= np.sort(weights)[-3 * _CANDIDATES :][0]).nonzero()[0]
     terms = sorted_terms[firsts[best]].astype(np.uint32)
     # The count over what the whole topic leads one to expect: x / m of the χ² test.
     share = len(content) / (len(content) + earlier.total)
     expected = (counts[best] + earlier.of(terms)) * share
     scores = weights[best] * ((counts[best] + 1) / (expected + 1)) ** _NOVELTY
-    fillers = filler_terms(language)
-    scores[[term in fillers for term in terms.tolist()]] *= FILLER_WEIGHT
+    scores[list(map(filler_terms(language).__contains__, terms.tolist()))] *= FILLER_WEIGHT
     order = np.lexsort((positions[firsts[best]], -scores))[:_CANDIDATES]
     for group in best[order].tolist():
         yield positions[firsts[group] : firsts[group] + counts[group]]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import runs
 from pnr_engine.text import Analysis, is_content
 from pnr_engine.text.terms import Terms
 
@@ -41,8 +42,11 @@ class TermCounts:
     def add(self, analyses: Sequence[Analysis]) -> "TermCounts":
         """The counts after these documents."""
         words = np.concatenate([self.terms[:0], *openings(analyses)[1]])
-        words = words.compress(is_content(words))
-        terms, counts = np.unique(np.concatenate([self.terms, words]), return_counts=True)
+        words = words[is_content(words).nonzero()[0]]
+        both = np.concatenate([self.terms, words])
+        both.sort()
+        firsts, counts = runs(both)
+        terms = both[firsts]
         counts[terms.searchsorted(self.terms)] += self.counts - 1
         total = self.total + len(words)
         if total > _LARGEST_TOTAL:
@@ -56,7 +60,7 @@ class TermCounts:
         """These terms' counts. One that may have been dropped gets half the lowest kept."""
         if not len(self.terms):
             return np.zeros(len(terms))
-        at = self.terms.searchsorted(terms).clip(max=len(self.terms) - 1)
+        at = self.terms[:-1].searchsorted(terms)
         unseen = self.counts.min() / 2 if len(self.terms) == KEPT_TERMS else 0.0
         return np.where(self.terms[at] == terms, self.counts[at], unseen)
 

@@ -76,6 +76,7 @@ def is_never_a_keyword(word: str, language: str) -> bool:
     return language == "en" and word.lower() in _NEVER_KEYWORDS
 
 
+@lru_cache(maxsize=4096)
 def is_vague(word: str) -> bool:
     return term_hash(word.lower()) in _vague_terms()
 

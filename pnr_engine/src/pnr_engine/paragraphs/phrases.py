@@ -1,8 +1,9 @@
 """Turns ranked terms into a list of keywords: whole phrases, nouns only, nothing twice."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
 
 from pnr_engine.paragraphs.nouns import (
     determiner_terms,
@@ -26,7 +27,7 @@ _ADJECTIVE = re.compile(r"(?:al|an|ar|ble|ful|ic|ive|ous|ry)$")
 _DEMONYM_ENDING = re.compile(r"(?:i?an|i|ish|ese)s?")
 
 
-class Phrase(NamedTuple):
+class Phrase(Struct, frozen=True, gc=False):
     terms: frozenset[int]
     written: Written
 
@@ -90,10 +91,12 @@ def _is_credit(written: Written) -> bool:
 def _phrase(speller: Speller, positions: list[int], told: set[int], language: str) -> Phrase | None:
     """The longest noun phrase that the term usually stands in."""
     fillers = filler_terms(language)
-    right, ahead = _reach(speller.terms, positions, 1, len(positions), told, fillers)
-    left, around = _reach(speller.terms, ahead, -1, len(positions), told, fillers)
+    ahead = around = positions
     if len(positions) == 1:
         left, right = _rest_of_name(speller, positions[0], language)
+    else:
+        right, ahead = _reach(speller.terms, positions, 1, len(positions), told, fillers)
+        left, around = _reach(speller.terms, ahead, -1, len(positions), told, fillers)
     shapes = {(left, right): around, (0, right): ahead, (left, 0): around, (0, 0): positions}
     for (before, after), sharing in shapes.items():
         written = speller.example(sharing, before, after)
@@ -111,16 +114,16 @@ def _phrase(speller: Speller, positions: list[int], told: set[int], language: st
 
 def _reach(
     terms: Terms,
-    positions: Sequence[int],
+    positions: list[int],
     side: int,
     total: int,
     told: set[int],
     fillers: frozenset[int],
-) -> tuple[int, Sequence[int]]:
+) -> tuple[int, list[int]]:
     """How many words on one side most occurrences share, and which occurrences those are."""
-    reach, sharing, size = 0, positions, len(terms)
+    reach, sharing, size, words = 0, positions, len(terms), terms.data
     for distance in range(1, _REACH + 1):
-        neighbours = [terms.item((position + side * distance) % size) for position in sharing]
+        neighbours = [words[(position + side * distance) % size] for position in sharing]
         term = max(neighbours, key=neighbours.count)
         # Less is asked of a word that is a keyword already: "Daniel" joins "Bernoulli".
         needed = total / 2 if term in told else _USUAL_SHARE * total

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from pnr_engine.text import Analysis, tokenise
 from pnr_engine.text.sentences import UNSPACED
@@ -39,7 +39,7 @@ def word_spans(sentence: str, count: int) -> list[Span]:
     return [chunk.span() for chunk in re.finditer(r"\S+", sentence) for _ in tokenise(chunk[0])]
 
 
-class Written(NamedTuple):
+class Written(Struct, frozen=True, gc=False):
     """One use of a word or a phrase."""
 
     text: str
@@ -64,6 +64,8 @@ class Speller:
 
     def example(self, positions: Sequence[int], left: int = 0, right: int = 0) -> Written | None:
         """How the words around these positions are usually written: the first form seen twice."""
+        if len(positions) == 1:
+            return self._written(positions[0], left, right)
         seen: dict[str, Written] = {}
         # Headlines and datelines come first, and their capitals say nothing of a word.
         for position in reversed(positions):
@@ -77,8 +79,9 @@ class Speller:
         """The words around a position, unless punctuation or a sentence's end parts them."""
         number = bisect_right(self.starts, position) - 1
         document, position = self._documents[number], position - self.starts[number]
-        row = int(document.offsets.searchsorted(position, "right")) - 1
-        start, end = document.offsets.item(row), document.offsets.item(row + 1)
+        offsets = document.offsets.data
+        row = bisect_right(offsets, position) - 1
+        start, end = offsets[row], offsets[row + 1]
         if position - left < start or position + right >= end:
             return None
         sentence = document.sentences[row]
@@ -86,7 +89,7 @@ class Speller:
         text = sentence[spans[0][0] : spans[-1][1]]
         if len(text) > LONGEST_KEYWORD_CHARACTERS or (left + right and _PHRASE_BREAK.search(text)):
             return None
-        words = [sentence[a:b] for a, b in spans]
+        words = [sentence[a:b] for a, b in spans] if left + right else [text]
         return Written(text, sentence[: spans[0][0]], words, sentence[spans[-1][1] :])
 
     def _spans_of(self, sentence: str, count: int, first: int, wanted: int) -> list[Span]:

@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
+
+from msgspec.structs import replace
 
 from pnr_engine.facts.thesaurus import MEANINGS, vocabulary
 from pnr_engine.paragraphs.nouns import is_never_a_keyword, is_vague, noun_share
@@ -65,7 +68,7 @@ def _whole_name(
         is_part = bool(written.words[1:]) and written.text in name
         if (is_usual or is_part) and (count > 1 or len(uses) == 1):
             terms = frozenset(map(term_hash, tokenise(name)))
-            return Phrase(terms, written._replace(text=name, words=name.split()))
+            return Phrase(terms, replace(written, text=name, words=name.split()))
     if written.words[1:]:
         return phrase
     return bare_noun(speller, lower, language) if len(lower) * 3 >= len(uses) else None
@@ -97,6 +100,7 @@ def _is_name(phrase: Phrase) -> bool:
     return phrase.written.words[0][0].isupper() and phrase.written.words[-1][0].isupper()
 
 
+@lru_cache(maxsize=4096)
 def _is_common(word: str) -> bool:
     return word.istitle() and stem(word.lower()) in vocabulary().words
 
@@ -105,10 +109,11 @@ def _overlaps(phrase: Phrase, chosen: Sequence[Phrase], language: str) -> bool:
     """Two names may share a word, as those of two cities or two sisters do."""
     own = _meanings(phrase.written.text, language)
     for old in chosen:
-        shared = own & _meanings(old.written.text, language)
+        if not (shared := own & _meanings(old.written.text, language)):
+            continue
         ends = (old.written.words[at] == phrase.written.words[at] for at in (0, -1))
         may_share = len(shared) == 1 and _is_name(old) and _is_name(phrase) and any(ends)
-        if shared and not (old.terms < phrase.terms or may_share):
+        if not (old.terms < phrase.terms or may_share):
             return True
     return False
 
@@ -131,7 +136,9 @@ def _says_little(speller: Speller, phrase: Phrase, positions: Sequence[int], lan
         return False
     word, terms = phrase.written.text, speller.terms
     uses = filter(None, (speller.example([at]) for at in positions))
-    if word.islower() and all(_HYPHENATED.match(one.after) for one in uses):
+    if word.islower() and all(
+        _HYPHENATED.match(one.after) for one in chain([phrase.written], uses)
+    ):
         return True
     if word.islower() and noun_share(word, language) < _SURE_NOUN_SHARE:
         followed = sum(terms.item((at + 1) % len(terms)) & 1 for at in positions)

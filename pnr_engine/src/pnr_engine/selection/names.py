@@ -15,7 +15,9 @@ _DAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|Yester|To)day\b")
 
 def names(sentence: str) -> list[Name]:
     """Runs of capitalised words, but for days and a common word that opens the sentence."""
-    found = [name for name in _NAME.finditer(sentence) if not _DAY.match(name[0])]
+    found = list(_NAME.finditer(sentence))
+    if "day" in sentence:
+        found = [name for name in found if not _DAY.match(name[0])]
     if found and found[0].start() <= 1:
         small = fitted.table("words").rows.get(found[0][0].lower(), UNKNOWN)[0]
         return found[1:] if small > 0 else found

@@ -120,7 +120,8 @@ class Wording(NamedTuple):
 
 def read_wording(sentence: str) -> Wording:
     own = sentence.capitalize() if sentence.isupper() else sentence
-    own = _QUOTATION.sub('""', own)
+    if not own.isascii() or '"' in own or "'" in own:
+        own = _QUOTATION.sub('""', own)
     subject = lead_in.end() if (lead_in := _LEAD_IN.match(own)) else 0
     definite = _DEFINITE_SUBJECT.match(own, subject)
     noun = definite[1].split()[-1] if definite else ""
@@ -158,9 +159,10 @@ def _patterns(sentence: str, wording: Wording) -> tuple[float, ...]:
     own, found, subject, definite_noun, definite_nouns = wording
     pointing, stand_in = _POINTING_SUBJECT.match(own, subject), _STAND_IN.search(own)
     first_name = found[0].start() if found else len(own)
-    speaker, plural = _PRONOUN_SPEAKER.search(own), _PLURAL_PERSON.search(own)
+    said, plural = _SPEAKER.search(own), _PLURAL_PERSON.search(own)
+    speaker = said and _PRONOUN_SPEAKER.search(own)
     words, past = [*own.split(), "."], _PAST.search(own) is not None
-    label, colon, _ = own.partition(": ")
+    (label, colon, _), straight = own.partition(": "), own.replace("’", "'")
     return (
         pointing is not None,
         _EMPTY_SUBJECT.match(own) is not None,
@@ -190,7 +192,7 @@ def _patterns(sentence: str, wording: Wording) -> tuple[float, ...]:
         sentence.startswith(("AP ", "AFP ", "Reuters ", "EPA ", "PA ")) and words[1][0].isupper(),
         not past and VERB.search(own) is None,
         _ATTRIBUTED.search(own[-_ATTRIBUTION_CHARACTERS:]) is not None,
-        any(map(own.replace("’", "'").__contains__, _CONTRACTIONS)),
+        "'" in straight and any(map(straight.__contains__, _CONTRACTIONS)),
         bool(colon) and len(label) > 5 and label[-4:].isupper(),
         sum(map(str.istitle, words)) > 0.7 * (len(words) - 1),
     )
