@@ -36,6 +36,7 @@ PARTS = {
     "No graph (θ = 0)": {"theta": 0.0},
     "No loss from A (β = 0)": {"beta": 0.0},
     "No cleaning": {"trim": False},
+    "No glance": {"glance": False},
     "No judge of sentences": {"standalone": False},
     "No main event": {"main_event": False},
     "No knapsack": {"coverage": False},

@@ -14,6 +14,7 @@ from pnr_engine import (
     summarize,
 )
 from pnr_engine.meaning.loading import load_encoder
+from pnr_engine.recipe import Recipe
 from pnr_engine.text.lookup import Lookup
 
 DAY = 86_400
@@ -152,6 +153,25 @@ def test_a_close_encodes_about_a_hundred_sentences_however_large_the_batch():
     articles = [Article(analyse(text)) for text in texts]
     assert compose_update(articles, [], Options("floods"), memory, encoder=encoder).sentences
     assert 0 < encoder.encoded <= 110
+
+
+def test_colour_deep_in_an_article_is_left_unread_and_still_explained():
+    colour = [
+        f"The {bird} seem to like the quiet {place} in the evening."
+        for bird in ("herons", "swans", "geese", "gulls", "coots")
+        for place in ("weir", "towpath", "meadow", "orchard", "millpond")
+    ]
+    articles = [Article(analyse(" ".join([DAM, LOCAL[0], *colour])))]
+    glanced, read = (
+        compose_update(articles, [], Options(), Memory(DictShelf()), recipe=Recipe(glance=glance))
+        for glance in (True, False)
+    )
+    assert glanced.sentences == read.sentences and glanced.sentences[0].text == DAM
+    unread = [one for one in glanced.candidates if one.reason.startswith("at a glance")]
+    assert len(unread) > 10 and {one.text for one in unread} <= set(colour)
+    assert all(one.verdict in ("minor", "not_standalone") and one.fit < 0.1 for one in unread)
+    brief = close([Article(analyse(" ".join([DAM, *colour[:4]])))])
+    assert not any(one.reason.startswith("at a glance") for one in brief.candidates)
 
 
 def test_a_lookup_finds_exactly_the_known_hashes():

@@ -31,6 +31,24 @@ def test_a_thread_of_comments_is_cleaned_off_and_the_report_is_not():
     assert cleaned.kept.tolist() == [True] * len(REPORT) + [False] * len(THREAD)
 
 
+def test_an_earlier_cleaning_gives_the_same_ranks_and_one_of_other_articles_is_not_used():
+    def articles(*texts):
+        return [Article(analyse(text, title="Barge strikes the Dunmere bridge")) for text in texts]
+
+    def compose(new, old=(), **given):
+        return compose_update(new, old, Options(), Memory(DictShelf()), **given)
+
+    first = articles("DUNMERE (Reuters) - " + "\n\n".join(REPORT + THREAD), "", "Read more »")
+    second, new = articles(" ".join(REPORT[2:] + THREAD)), articles(" ".join(REPORT[:2]))
+    cleanings = [compose(first).cleaning, compose(second).cleaning]
+    assert cleanings[0].dropped and cleanings[0].rewritten[0] == REPORT[0]
+    afresh = compose(new, first + second)
+    for given in (cleanings, cleanings[1:], cleanings[::-1]):
+        again = compose(new, first + second, old_cleaning=given)
+        assert again.old_ranks.tolist() == afresh.old_ranks.tolist()
+        assert again.candidates == afresh.candidates
+
+
 def test_what_is_cleaned_off_lends_no_rank():
     def ranks(comments):
         return update(("", "\n\n".join(REPORT + comments))).ranks.tolist()

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from pnr_engine import LANGUAGES, Analysis, analyse, html_to_text
+from pnr_engine.text import sentence_ends, word_table
+from pnr_engine.text.abbreviations import ENGLISH_SHORT_FORMS
 from pnr_engine.text import count_words, split_sentences, term_hash, tokenise
 from pnr_engine.text.stopwords import stop_words
 from pnr_engine.text.vectors import vectorise
@@ -104,6 +106,43 @@ def test_vectors_are_tf_isf_of_unit_length():
     columns = vectors.vocabulary.searchsorted([term_hash("fire"), term_hash("port")])
     expected = [np.array([fire, port]) / math.hypot(fire, port), [0, 1], [0, 0]]
     np.testing.assert_allclose(vectors.matrix.toarray()[:, columns], expected)
+
+
+def test_a_long_text_has_the_terms_of_its_words_whatever_came_before(monkeypatch):
+    monkeypatch.setattr(word_table, "_SHIFT", np.uint64(58))  # so that words fight over 64 slots
+    chance = random.Random(0)
+    words = ["harbourmastersships"[:size] for size in range(1, 20)]
+    words += ["ship’s", "™", "—", "港口火灾", "Fête", "x" * 70, *map(str, range(200))]
+    for pool in (words, words[:15], words, words[:15]):
+        sentences = [" ".join(chance.choices(pool, k=chance.randrange(20))) for _ in range(100)]
+        text = Analysis.of_sentences(sentences, "eo")
+        expected = [[term_hash(word, "eo") for word in tokenise(one)] for one in sentences]
+        assert [text.terms_of(row).tolist() for row in range(100)] == expected
+
+
+def test_the_short_cut_for_plain_ends_splits_as_the_full_rules_do(monkeypatch):
+    chance = random.Random(0)
+    words = [*sorted(ENGLISH_SHORT_FORMS), *["port", "BP", "2010", "U.S", "co.uk", "Yahoo"] * 20]
+    gaps = [". ", ". ", " ", " ", '." ', ". “", "! ", ".", "-", " (", ") ", ' "', ".[1] "]
+
+    def word():
+        return chance.choice([str, str.title, str.title, str.upper])(chance.choice(words))
+
+    lines = ["".join(word() + chance.choice(gaps) for _ in range(12)) for _ in range(500)]
+    quick = list(map(split_sentences, lines))
+    monkeypatch.setattr(sentence_ends, "_ENGLISH_MARK", sentence_ends._MARK)
+    assert quick == list(map(split_sentences, lines))
+
+
+def test_similarities_are_the_products_of_the_rows():
+    chance = random.Random(0)
+    words = ["fire", "port", "the", "crane", "ship", "quay", "tide"]
+    sentences = [" ".join(chance.choices(words, k=chance.randrange(5))) for _ in range(40)]
+    vectors, rows = vectorise(Analysis.of_sentences(sentences)), np.array([7, 0, 39, 7, 12])
+    dense = vectors.matrix.toarray()
+    np.testing.assert_allclose(vectors.similarities(rows), dense[rows] @ dense.T)
+    held = vectors.count_held(np.array([term_hash(w) for w in ("fire", "tide", "gull")], "u4"))
+    assert held.tolist() == [len({"fire", "tide"} & set(one.split())) for one in sentences]
 
 
 def test_an_analysis_survives_packing():

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pnr_engine.cleaning import articles
 from pnr_service.adapters.backends import open_embedded
 from pnr_service.errors import NotFoundError
 from pnr_service.model.dates import parse_instant
@@ -136,6 +137,31 @@ def test_history_widens_a_and_vectors_leave_with_their_batch(daily):
 def test_a_close_starts_from_the_stored_ranks(daily):
     work(daily, article(f"{FIRE} {FERRIES}"), article(f"{BERTHS} {CHARGER}", 2), flush=True)
     assert [history.explain(daily.store, "harbour", n).start for n in (1, 2)] == ["cold", "warm"]
+
+
+def test_a_document_is_cleaned_once_and_a_lost_cleaning_changes_nothing(daily, monkeypatch):
+    days = [article(f"SELDEN (Reuters) - {text}", day) for day, text in enumerate(NEWS[:4], 1)]
+    forgetful, key = open_embedded(None), TopicKeys("harbour").cleanings
+    for backend in (daily, forgetful):
+        configure(backend.store, "harbour", {"window": "1d", "history": 2})
+    for one in days:
+        work(forgetful, one, flush=True)
+        forgetful.store.commit(Change(writes={key: None}))
+
+    examined, examine = [], articles._examine
+    monkeypatch.setattr(
+        articles, "_examine", lambda some, *rest: examined.extend(some) or examine(some, *rest)
+    )
+    for one in days:
+        work(daily, one, flush=True)
+    assert len(examined) == len(days)
+    assert summaries(daily) == summaries(forgetful)
+    last = [history.explain(one.store, "harbour", 4).candidates for one in (daily, forgetful)]
+    assert last[0] == last[1] and last[0][0].loss > 0
+
+    configure(daily.store, "harbour", {"history": 0})
+    work(daily, article(WATCHMAN, 6), flush=True)
+    assert daily.store.read([key]) == [None]
 
 
 def test_settings_apply_at_the_next_close(daily):

@@ -135,10 +135,8 @@ def _says_little(speller: Speller, phrase: Phrase, positions: Sequence[int], lan
     if len(phrase.terms) > 1:
         return False
     word, terms = phrase.written.text, speller.terms
-    uses = filter(None, (speller.example([at]) for at in positions))
-    if word.islower() and all(
-        _HYPHENATED.match(one.after) for one in chain([phrase.written], uses)
-    ):
+    uses = chain([phrase.written], filter(None, (speller.example([at]) for at in positions)))
+    if word.islower() and all(_HYPHENATED.match(one.after) for one in uses):
         return True
     if word.islower() and noun_share(word, language) < _SURE_NOUN_SHARE:
         followed = sum(terms.item((at + 1) % len(terms)) & 1 for at in positions)

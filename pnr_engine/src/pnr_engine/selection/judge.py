@@ -82,6 +82,11 @@ def unfit(table: Table, context: Context, lines: Sequence[int]) -> dict[int, Ver
     return found
 
 
+def at_a_glance(fault: int) -> Verdict:
+    code, reason = _VERDICTS[FAULTS[fault]]
+    return Verdict(code, f"at a glance, {reason}")
+
+
 def _model(context: Context) -> Linear:
     english = context.options.language == "en"
     return fitted.model("sentences" if english else "sentences_any_language")

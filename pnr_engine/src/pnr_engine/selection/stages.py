@@ -78,10 +78,7 @@ def _considered(table: Table, context: Context) -> list[Considered]:
         for line, verdict in sorted(table.verdicts.items())
         if verdict is not verdicts.HAS_A_LEAD
     ]
-    considered += (
-        Considered(row, context.corpus.text.sentences[row], verdicts.PASSED_OVER)
-        for row in table.passed_over
-    )
+    considered += table.passed_over
     considered.sort(key=lambda one: -context.ranks.item(one.row))
     return considered + _furniture(context)
 

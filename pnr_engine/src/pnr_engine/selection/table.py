@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pnr_engine.arrays import Indices, Mask, mask
 from pnr_engine.results import Told
-from pnr_engine.selection.verdicts import Verdict
+from pnr_engine.selection.verdicts import Considered, Verdict
 from pnr_engine.text import Analysis
 
 Features = dict[str, NDArray[Any]]
@@ -19,7 +19,7 @@ class Table:
     """A line for each candidate, the most promising first. A line with no verdict is still open.
 
     Column `row` is its row in the corpus; a headline borrows its lead's. `features` are the
-    columns that the judges weigh. `passed_over` are the rows whose lines were taken out unread.
+    columns that the judges weigh. `passed_over` are the lines that were taken out unread.
     """
 
     text: Analysis
@@ -27,7 +27,7 @@ class Table:
     features: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     verdicts: Mapping[int, Verdict] = field(default_factory=dict)
     revises: Mapping[int, Told] = field(default_factory=dict)
-    passed_over: Sequence[int] = ()
+    passed_over: Sequence[Considered] = ()
 
     def __len__(self) -> int:
         return len(self.text.sentences)

@@ -22,7 +22,6 @@ TOO_LONG = Verdict("too_long", f"over {LONGEST_SENTENCE_CHARACTERS:,} characters
 NO_CONTENT = Verdict("no_content", "has no content words")
 BOILERPLATE = Verdict("boilerplate", "boilerplate")
 FURNITURE = Verdict("boilerplate", "cleaned off, as a comment, caption, byline or notice")
-PASSED_OVER = Verdict("minor", "by its place and its words, too unlikely to be fit to send")
 SEEN = Verdict("seen", "appeared in an earlier batch")
 SUPERSEDED = Verdict("superseded", "a later report changes it")
 OFF_QUERY = Verdict("off_query", "does not bear on the query")
