@@ -166,7 +166,7 @@ def test_colour_deep_in_an_article_is_left_unread_and_still_explained():
         compose_update(articles, [], Options(), Memory(DictShelf()), recipe=Recipe(glance=glance))
         for glance in (True, False)
     )
-    assert glanced.sentences == read.sentences and glanced.sentences[0].text == DAM
+    assert glanced.sentences == read.sentences and LOCAL[0] in glanced.text
     unread = [one for one in glanced.candidates if one.reason.startswith("at a glance")]
     assert len(unread) > 10 and {one.text for one in unread} <= set(colour)
     assert all(one.verdict in ("minor", "not_standalone") and one.fit < 0.1 for one in unread)

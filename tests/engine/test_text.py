@@ -7,9 +7,15 @@ import numpy as np
 import pytest
 
 from pnr_engine import LANGUAGES, Analysis, analyse, html_to_text
-from pnr_engine.text import sentence_ends, word_table
+from pnr_engine.text import (
+    count_words,
+    sentence_ends,
+    split_sentences,
+    term_hash,
+    tokenise,
+    word_table,
+)
 from pnr_engine.text.abbreviations import ENGLISH_SHORT_FORMS
-from pnr_engine.text import count_words, split_sentences, term_hash, tokenise
 from pnr_engine.text.stopwords import stop_words
 from pnr_engine.text.vectors import vectorise
 

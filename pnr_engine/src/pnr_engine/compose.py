@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pnr_engine.arrays import Indices
 from pnr_engine.corpus import Corpus, clean_corpus
 from pnr_engine.meaning import Encoder, Meaning
 from pnr_engine.memory.told import Memory
@@ -16,7 +17,6 @@ from pnr_engine.selection.context import Context
 from pnr_engine.selection.greedy import by_rank, choose_greedily
 from pnr_engine.selection.stages import select
 from pnr_engine.selection.verdicts import LONGEST_SENTENCE_CHARACTERS, Considered, Selection
-from pnr_engine.text.terms import Indices
 
 EXPLAINED_CANDIDATES = 20
 

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import running_total
+from pnr_engine.arrays import Indices, running_total
 from pnr_engine.cleaning import Cleaned, clean
 from pnr_engine.results import Article, Cleaning
 from pnr_engine.text import Analysis
 from pnr_engine.text.pairs import Hashes, fingerprints, word_pairs
-from pnr_engine.text.terms import Indices
 from pnr_engine.text.vectors import Vectors, vectorise
 
 

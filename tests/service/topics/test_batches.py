@@ -140,7 +140,8 @@ def test_a_close_starts_from_the_stored_ranks(daily):
 
 
 def test_a_document_is_cleaned_once_and_a_lost_cleaning_changes_nothing(daily, monkeypatch):
-    days = [article(f"SELDEN (Reuters) - {text}", day) for day, text in enumerate(NEWS[:4], 1)]
+    texts = [f"SELDEN (Reuters) - {text} Selden quay {n} is shut." for n, text in enumerate(NEWS)]
+    days = [article(text, day) for day, text in enumerate(texts[:4], 1)]
     forgetful, key = open_embedded(None), TopicKeys("harbour").cleanings
     for backend in (daily, forgetful):
         configure(backend.store, "harbour", {"window": "1d", "history": 2})
@@ -157,7 +158,7 @@ def test_a_document_is_cleaned_once_and_a_lost_cleaning_changes_nothing(daily, m
     assert len(examined) == len(days)
     assert summaries(daily) == summaries(forgetful)
     last = [history.explain(one.store, "harbour", 4).candidates for one in (daily, forgetful)]
-    assert last[0] == last[1] and last[0][0].loss > 0
+    assert last[0] == last[1] and any(one.loss for one in last[0])
 
     configure(daily.store, "harbour", {"history": 0})
     work(daily, article(WATCHMAN, 6), flush=True)

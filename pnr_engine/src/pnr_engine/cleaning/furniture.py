@@ -9,13 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pnr_engine import fitted
-from pnr_engine.arrays import Mask, running_total
+from pnr_engine.arrays import Indices, Mask, running_total
 from pnr_engine.cleaning.shapes import shapes
 from pnr_engine.cleaning.signs import signs
 from pnr_engine.fitted import Columns, logistic
 from pnr_engine.results import Floats
 from pnr_engine.text import Analysis
-from pnr_engine.text.terms import Indices
 
 _OPENING_SENTENCES = 12
 _THREAD_SHARE = 0.45

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.text import Analysis
-from pnr_engine.text.terms import Indices
 
 _KINDS = {
     "capitals": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pnr_engine.arrays import runs
+from pnr_engine.arrays import Indices, runs
 from pnr_engine.cleaning.datelines import after_dateline
 from pnr_engine.paragraphs.counts import TermCounts, openings
 from pnr_engine.paragraphs.nouns import FILLER_WEIGHT, filler_terms
 from pnr_engine.paragraphs.spelling import Speller
 from pnr_engine.paragraphs.subjects import choose_subjects
 from pnr_engine.text import Analysis, is_content
-from pnr_engine.text.terms import Indices, Terms, count_terms
+from pnr_engine.text.terms import Terms, count_terms
 
 BATCH_KEYWORDS = 8
 _CANDIDATES = 40

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pnr_engine.arrays import Indices
 from pnr_engine.meaning import Encoder, Meaning
 from pnr_engine.paragraphs.by_meaning import (
     ENCODED_PARAGRAPHS,
@@ -20,7 +21,7 @@ from pnr_engine.paragraphs.reading import Ranking, Reading
 from pnr_engine.paragraphs.spelling import Speller
 from pnr_engine.paragraphs.weights import Weights, word_weights
 from pnr_engine.text import is_content
-from pnr_engine.text.terms import Indices, Terms
+from pnr_engine.text.terms import Terms
 
 Rates = Callable[[Terms], Weights]
 """For each term, its share of the content words in some collection."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from pnr_engine.arrays import Indices
 from pnr_engine.paragraphs.nouns import (
     determiner_terms,
     filler_terms,
@@ -14,7 +15,7 @@ from pnr_engine.paragraphs.nouns import (
 )
 from pnr_engine.paragraphs.spelling import Speller, Written
 from pnr_engine.text import is_content, term_hash
-from pnr_engine.text.terms import Indices, Terms
+from pnr_engine.text.terms import Terms
 
 _EXAMPLES = 8  # occurrences of a term that decide its phrase
 _REACH = 3  # words that a phrase may add to its term

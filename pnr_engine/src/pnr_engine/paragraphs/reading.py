@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.paragraphs.nouns import is_never_a_keyword, noun_share
 from pnr_engine.paragraphs.spelling import word_spans
 from pnr_engine.text import (
@@ -18,7 +19,6 @@ from pnr_engine.text import (
     split_paragraphs,
     split_sentences,
 )
-from pnr_engine.text.terms import Indices
 
 RUN_SENTENCES = 3
 

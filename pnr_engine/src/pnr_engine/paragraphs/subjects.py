@@ -8,12 +8,12 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from pnr_engine.arrays import Indices
 from pnr_engine.facts.thesaurus import MEANINGS, vocabulary
 from pnr_engine.paragraphs.nouns import is_never_a_keyword, is_vague, noun_share
 from pnr_engine.paragraphs.phrases import Phrase, add_phrase, bare_noun, noun_phrases
 from pnr_engine.paragraphs.spelling import Speller, Written
 from pnr_engine.text import stem, stop_words, term_hash, tokenise
-from pnr_engine.text.terms import Indices
 
 _NAME_REACH = 4
 _NAME_BEFORE = re.compile(rf"(?<![\w'’.-])(?:[A-Z][a-z]+ ){{1,{_NAME_REACH}}}$")

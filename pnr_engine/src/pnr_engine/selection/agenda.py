@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import Mask, mask, numbered, runs
+from pnr_engine.arrays import Indices, Mask, mask, numbered, runs
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
-from pnr_engine.text.terms import Indices
 from pnr_engine.text.vectors import Cells, Postings, times
 
 _OPENING_WEIGHTS = np.array([1.0, 0.5, 0.25, 0.0])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import mask
+from pnr_engine.arrays import Indices, mask
 from pnr_engine.results import Floats
 from pnr_engine.selection import verdicts
 from pnr_engine.selection.context import Context
@@ -14,7 +14,6 @@ from pnr_engine.selection.forecasts import find_overtaken
 from pnr_engine.selection.judge import unfit
 from pnr_engine.selection.main_event import main_event_odds
 from pnr_engine.selection.table import Table
-from pnr_engine.text.terms import Indices
 
 _MAIN_FIT_POWER = 2.0
 _FEWEST_WORDS = 15

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.corpus import Corpus
 from pnr_engine.meaning import Meaning
 from pnr_engine.memory import Memory
@@ -20,7 +21,6 @@ from pnr_engine.results import Floats, Told
 from pnr_engine.selection.agenda import Agenda, read_agenda
 from pnr_engine.selection.recurrence import Recurrence
 from pnr_engine.selection.verdicts import Verdict
-from pnr_engine.text.terms import Indices
 
 _ALIKE_COSINE = 0.25
 _PRODUCTS_AT_ONCE = 2**23

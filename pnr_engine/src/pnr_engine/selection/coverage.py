@@ -7,12 +7,12 @@ stands in for its integer program.
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import numbered, runs
+from pnr_engine.arrays import Indices, numbered, runs
 from pnr_engine.corpus import Corpus
 from pnr_engine.results import Floats
 from pnr_engine.text import Analysis
 from pnr_engine.text.pairs import Hashes, word_pairs
-from pnr_engine.text.terms import Indices, is_content
+from pnr_engine.text.terms import is_content
 
 _BEAM_WIDTH = 32
 _SIEVE_SIZE = 2**16

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.selection.context import Context
 from pnr_engine.selection.subject import subject_terms
 from pnr_engine.selection.table import Table
 from pnr_engine.text import Analysis
-from pnr_engine.text.terms import Indices, content_terms
+from pnr_engine.text.terms import content_terms
 
 # The cosine that a model must find: with a word of the query; with none; and with none in a whole
 # article that is about something else. 1 in 8 and 1 in 100 other stories' lines reach these.

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices, runs
 from pnr_engine.results import Floats
-from pnr_engine.text.terms import Indices, runs
 
 Whole = TypeVar("Whole", bound=np.integer)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pnr_engine.arrays import Indices
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
@@ -14,7 +15,6 @@ from pnr_engine.stories.importance import Importance, weigh
 from pnr_engine.stories.likeness import Likeness
 from pnr_engine.stories.linking import link
 from pnr_engine.stories.profiles import Profiles, profile
-from pnr_engine.text.terms import Indices
 
 _LATE_SECONDS = 86_400
 

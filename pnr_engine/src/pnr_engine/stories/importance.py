@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
@@ -14,7 +15,6 @@ from pnr_engine.stories.linking import Linked
 from pnr_engine.stories.profiles import Profiles, embed
 from pnr_engine.stories.words import folded
 from pnr_engine.text import hash_sentences, is_content
-from pnr_engine.text.terms import Indices
 
 _COMPARED_WORDS = 200
 _COPIED_SHARE = 0.8

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pnr_engine.arrays import Indices
 from pnr_engine.results import Floats
 from pnr_engine.stories.cells import Finder, greatest, heaviest, spans, totals
 from pnr_engine.stories.profiles import Profiles
 from pnr_engine.stories.vocabulary import Vocabulary
-from pnr_engine.text.terms import Indices
 
 Features = dict[str, Floats]
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from pnr_engine.arrays import Indices, runs
 from pnr_engine.results import Floats
 from pnr_engine.stories.cells import greatest
 from pnr_engine.stories.judge import fitted_weights, log_odds
 from pnr_engine.stories.likeness import Features, Likeness
 from pnr_engine.stories.profiles import Profiles
 from pnr_engine.stories.vocabulary import Vocabulary
-from pnr_engine.text.terms import Indices, runs
 
 # In log-odds. Most articles of a real feed have no partner, so more pairs are alike by chance.
 _BAR_FOR_TWO_ARTICLES = 0.4

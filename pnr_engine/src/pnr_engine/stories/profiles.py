@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pnr_engine.arrays import Indices
 from pnr_engine.meaning import Encoder
 from pnr_engine.results import Article, Floats
 from pnr_engine.stories.cells import among, distinct, greatest, heaviest, spans, totals
 from pnr_engine.stories.signatures import unsigned
 from pnr_engine.stories.words import folded, is_country, names, rarity
 from pnr_engine.text import Analysis, hash_sentences, is_content
-from pnr_engine.text.terms import Indices, Terms
+from pnr_engine.text.terms import Terms
 
 _READ_WORDS, _READ_SENTENCES, _READ_CHARACTERS = 400, 20, 2400
 _HALF_WEIGHT_WORDS = 60  # a word this far into its document counts half

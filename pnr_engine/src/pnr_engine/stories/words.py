@@ -8,10 +8,11 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from pnr_engine.arrays import Indices
 from pnr_engine.results import Floats
 from pnr_engine.text import hash_sentences
 from pnr_engine.text.lookup import Lookup
-from pnr_engine.text.terms import Indices, Terms, stem_hash, term_hash
+from pnr_engine.text.terms import Terms, stem_hash, term_hash
 
 _LOSS_FOR_EACH_DOUBLING = 0.058
 _LEAST_WEIGHT_OF_A_NAME = 0.85

@@ -8,10 +8,10 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from pnr_engine.arrays import Mask, running_total, spans
+from pnr_engine.arrays import Indices, Mask, running_total, spans
 from pnr_engine.options import check_language
 from pnr_engine.text.sentences import normalise_space, split_sentences
-from pnr_engine.text.terms import Indices, Terms, hash_sentences, is_content, terms_of_sentence
+from pnr_engine.text.terms import Terms, hash_sentences, is_content, terms_of_sentence
 
 # Raise this whenever the same text would give other sentences or terms.
 ANALYSER_VERSION = 2

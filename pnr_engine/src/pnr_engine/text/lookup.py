@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import runs
+from pnr_engine.arrays import Indices, runs
 from pnr_engine.text.analysis import Analysis
 from pnr_engine.text.pairs import Hashes, word_pairs
-from pnr_engine.text.terms import Indices
 
 _BUCKET_BITS = 16
 

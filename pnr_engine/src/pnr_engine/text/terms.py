@@ -16,7 +16,7 @@ import Stemmer
 from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
-from pnr_engine.arrays import Indices as Indices
+from pnr_engine.arrays import Indices
 from pnr_engine.text.sentences import UNSPACED
 from pnr_engine.text.stopwords import stop_words
 from pnr_engine.text.word_table import WordTable
