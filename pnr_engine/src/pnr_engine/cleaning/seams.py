@@ -107,8 +107,8 @@ def possible_seams(sentence: str, body: str, *, first: bool) -> Iterator[Seam]:
 
 def weigh_seams(sentence: str, body: str, *, first: bool) -> list[tuple[int, float]]:
     """Each place where a new sentence may start, with the log-odds that one does."""
-    bias, *weights = fitted.model("seams").vector(("bias", *FEATURES))
-    return [
-        (seam.at, bias + sum(map(mul, weights, seam.features)))
-        for seam in possible_seams(sentence, body, first=first)
-    ]
+    if not (seams := list(possible_seams(sentence, body, first=first))):
+        return []
+    model = fitted.model("seams")
+    [bias], weights = model.weights("bias"), model.vector(FEATURES)
+    return [(at, bias + sum(map(mul, weights, features))) for at, features in seams]

@@ -1,6 +1,6 @@
 """What one statement has that another lacks, once synonyms are allowed for."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -126,6 +126,12 @@ class Difference:
             if is_name and (terms := {new.meanings[at] for at in run}) <= self.added_names:
                 found |= terms
         return found
+
+
+@lru_cache(maxsize=64)
+def difference_of(new: Statement, old: Statement) -> Difference:
+    """The ledger and the judges ask about the same pairs. Do not change the result."""
+    return Difference(new, old)
 
 
 def _linked(terms: set[str], others: set[str], links: Links) -> set[str]:

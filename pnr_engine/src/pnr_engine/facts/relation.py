@@ -9,7 +9,7 @@ from functools import partial
 
 from pnr_engine.facts import contrasts
 from pnr_engine.facts.changes import find_changes, revises
-from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.difference import Difference, difference_of
 from pnr_engine.facts.repeats import Cosine, says_the_same
 from pnr_engine.facts.statement import READ_CHARACTERS, read_statement
 from pnr_engine.facts.weights import Judges, fitted_judges
@@ -36,7 +36,7 @@ def relate_by(cosine: Cosine | None, later: str, earlier: str, language: str) ->
         return Relation.REPEATS
     if later[READ_CHARACTERS:] not in earlier:
         return Relation.NEWS
-    pair = Difference(read_statement(later, language), read_statement(earlier, language))
+    pair = difference_of(read_statement(later, language), read_statement(earlier, language))
     return judge_pair(pair, fitted_judges(), cosine)
 
 

@@ -13,7 +13,7 @@ from pnr_engine.facts.changes import (
     measures_the_same,
 )
 from pnr_engine.facts.contrasts import is_another_event
-from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.difference import Difference, difference_of
 from pnr_engine.facts.figures import CURRENCIES, Figure, equal, follows_from, kinship
 from pnr_engine.facts.numbers import DAYS
 from pnr_engine.facts.places import same_place
@@ -95,7 +95,7 @@ def _continues(statement: Statement, figure: Figure, time: float, head: Head) ->
         told = read_statement(mention.text, language)
         if (earlier := _counterpart(statement, figure, told, mention.index)) is None:
             continue
-        pair, change = Difference(statement, told), Change(figure, earlier)
+        pair, change = difference_of(statement, told), Change(figure, earlier)
         if not _is_retold(pair) or (earlier.forecast and not (figure.forecast or in_step)):
             # Unlike sentences must agree in all else, or a series would drift from thing to thing.
             if not (in_step and _is_the_same_kind(pair, change)):
@@ -221,12 +221,12 @@ def _standing(statement: Statement, figure: Figure, time: float, head: Head) -> 
         return "changed"  # it says that it has moved, so it may be back where it was
     # A total that falls, in other words and with no word of a correction, is a report that lags.
     if falls and _only_grows(figure):
-        pair = Difference(statement, told)
+        pair = difference_of(statement, told)
         if not _is_retold(pair) or (head.is_established and pair.added):
             return "stale"
     if _was_told(figure, head):
         return "stale"
-    return "unclear" if _is_unclear(Difference(statement, told), figure, head) else "changed"
+    return "unclear" if _is_unclear(difference_of(statement, told), figure, head) else "changed"
 
 
 def _is_unclear(pair: Difference, figure: Figure, head: Head) -> bool:

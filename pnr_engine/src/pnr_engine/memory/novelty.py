@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from pnr_engine.facts import Relation, gist, lexicon, may_relate, read_statement, relate
 from pnr_engine.facts.changes import find_changes
-from pnr_engine.facts.difference import Difference
+from pnr_engine.facts.difference import difference_of
 from pnr_engine.facts.relation import relate_by
 from pnr_engine.facts.thesaurus import EVENTS
 from pnr_engine.meaning import Meaning
@@ -45,6 +45,8 @@ def assess(
 
     `read[i]` holds further sentences like `texts[i]` that the reader knows, newest first.
     """
+    if not texts:
+        return []
     language = memory.language
     reports = [Report(text, time) for text, time in zip(texts, times, strict=True)]
     recalled, findings = memory.recall(texts), memory.ledger.look_up(reports)
@@ -94,7 +96,9 @@ def _assess(
 
 def _shares_only_the_subject(text: str, told: str, memory: Memory) -> bool:
     """Any two sentences of a long story share its names, which a judge of one pair cannot know."""
-    pair = Difference(read_statement(text, memory.language), read_statement(told, memory.language))
+    pair = difference_of(
+        read_statement(text, memory.language), read_statement(told, memory.language)
+    )
     if not pair.added:
         return False
     shared = pair.shared | pair.reworded
@@ -132,7 +136,9 @@ def _stale(text: str, findings: list[Finding], language: str) -> Told | None:
         # In "the flood, which has killed 20, ..." the figure is not the point.
         if finding.standing == "stale" and "which" not in statement.words[: finding.figure.at]:
             mentions = finding.head.mentions
-            pairs = [Difference(statement, read_statement(one.text, language)) for one in mentions]
+            pairs = [
+                difference_of(statement, read_statement(one.text, language)) for one in mentions
+            ]
             unknown = set.intersection(*(pair.added - pair.near for pair in pairs))
             main = statement.verbs[0].term if statement.verbs else ""
             is_news = unknown & ({main} | EVENTS | lexicon.INCIDENTS) - lexicon.COUNTING
@@ -142,7 +148,7 @@ def _stale(text: str, findings: list[Finding], language: str) -> Told | None:
 
 
 def _changes_a_figure(text: str, told: str, language: str) -> bool:
-    pair = Difference(read_statement(text, language), read_statement(told, language))
+    pair = difference_of(read_statement(text, language), read_statement(told, language))
     return any(change.figure.counted not in lexicon.EXTENTS for change in find_changes(pair))
 
 

@@ -77,8 +77,6 @@ class Memory:
 
     def recall(self, sentences: Sequence[str]) -> list[list[Told]]:
         """For each sentence, the few told ones that share most terms with it, newest first."""
-        if not sentences:
-            return []
         keys = self._index_keys(sentences)
         matches = _best_places(keys, self._read_lists(keys))
         places = sorted({place for found in matches for place in found})

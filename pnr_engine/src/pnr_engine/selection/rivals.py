@@ -39,12 +39,17 @@ def link_rivals(table: Table, context: Context) -> Table:
     lines = lines[np.lexsort((rows, corpus.times[rows]))]
     shares = _shares(table, context, lines)
     crowded = shares > _UNCOMPARED_SHARE
+    fit, printable = table["fit"], table["may_lead"] | (table["follows"] >= 0)
+    printable[list(table.revises)] = True
     for first, second in _pairs_to_compare(shares):
-        earlier, later = int(lines[first]), int(lines[second])
+        earlier, later = lines.item(first), lines.item(second)
+        may_supersede = fit[later] >= _REVISER_FIT * fit[earlier]
+        if not (printable[earlier] and (printable[later] or may_supersede)):
+            continue
         relation = _relation(table, context, earlier, later, shares[first, second])
         crowded[first, second] = crowded[second, first] = relation is Relation.REPEATS
         if relation is Relation.REVISES:
-            if table["fit"][later] >= _REVISER_FIT * table["fit"][earlier]:
+            if may_supersede:
                 superseded[earlier] = verdicts.SUPERSEDED
             crowded[first, second] = crowded[second, first] = True
     rivals[lines[:, None], lines] = crowded
