@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pnr_engine.stories.cells import among, distinct, heaviest
+from pnr_engine.stories.cells import Finder, distinct, heaviest
 
 
 @pytest.mark.parametrize("cells", [0, 1, 5, 3000])
@@ -18,5 +18,8 @@ def test_the_heaviest_cells_are_those_of_a_whole_sort_with_ties_by_position(cell
 def test_keys_are_numbered_and_found_as_numpy_would(size):
     keys, others = np.random.default_rng(size).integers(0, 300, (2, size))
     assert all(map(np.array_equal, distinct(keys), np.unique(keys, return_inverse=True)))
-    for known in (others, others[:0], others[:20]):
-        assert np.array_equal(among(keys, known), np.isin(keys, known))
+    known = np.unique(others[:20])
+    keys = np.append(keys, known + 2**20)  # these have the same last bits
+    given, own = Finder(known).find(keys)
+    assert np.array_equal(given, np.flatnonzero(np.isin(keys, known)))
+    assert np.array_equal(known[own], keys[given])

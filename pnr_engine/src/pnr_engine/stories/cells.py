@@ -1,6 +1,6 @@
 """Operations on a sparse table that is kept as parallel arrays of cells."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,7 @@ def _contenders(owners: Indices, levels: NDArray[np.int16], count: int) -> Indic
 
 
 def distinct(keys: NDArray[Whole]) -> tuple[NDArray[Whole], Indices]:
-    """As `np.unique` with its inverse, but quick for keys that are nearly in order."""
+    """As `numbered`, but far quicker for keys that are nearly in order."""
     order = keys.argsort(kind="stable")
     ordered = keys[order]
     is_first = np.ones(len(keys), np.bool_)
@@ -64,26 +64,6 @@ def distinct(keys: NDArray[Whole]) -> tuple[NDArray[Whole], Indices]:
     places = np.empty(len(keys), np.intp)
     places[order] = is_first.cumsum() - 1
     return ordered[is_first], places
-
-
-def among(keys: NDArray[Whole], known: NDArray[Whole]) -> NDArray[np.bool_]:
-    """As `np.isin`, which first spends ten times as long on removing repeats."""
-    if not len(known):
-        return np.zeros(len(keys), np.bool_)
-    known = np.sort(known)
-    found: NDArray[np.bool_] = known.take(known.searchsorted(keys), mode="clip") == keys
-    return found
-
-
-def spans(starts: Indices, lengths: Indices) -> Indices:
-    """The ranges that begin at `starts`, one after the other."""
-    ends = lengths.cumsum()
-    places: Indices = np.arange(lengths.sum()) + (starts - ends + lengths).repeat(lengths)
-    return places
-
-
-def totals(owners: Indices, values: NDArray[Any], count: int) -> Floats:
-    return np.bincount(owners, values, count).astype(np.float64, copy=False)
 
 
 def greatest(owners: Indices, values: Floats, count: int) -> Floats:

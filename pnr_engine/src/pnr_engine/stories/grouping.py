@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pnr_engine.arrays import Indices
+from pnr_engine.arrays import Indices, sums_by
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import distinct, totals
+from pnr_engine.stories.cells import distinct
 from pnr_engine.stories.importance import Importance, weigh
 from pnr_engine.stories.likeness import Likeness
 from pnr_engine.stories.linking import link
@@ -68,5 +68,5 @@ def _typicality(fresh: Profiles, rows: Indices) -> Floats:
     """How much each article shares with the others of its story in this batch."""
     keys = rows[fresh.rows].astype(np.int64) << 32 | fresh.terms
     found, cells = distinct(keys)
-    others = totals(cells, fresh.weights, len(found))[cells] - fresh.weights
-    return totals(fresh.rows, fresh.weights * others, len(fresh)).round(6)
+    others = sums_by(cells, fresh.weights, len(found))[cells] - fresh.weights
+    return sums_by(fresh.rows, fresh.weights * others, len(fresh)).round(6)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pnr_engine.arrays import Indices
+from pnr_engine.arrays import Indices, among, numbered, sums_by
 from pnr_engine.meaning import Encoder
 from pnr_engine.options import Options
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import among, greatest, totals
+from pnr_engine.stories.cells import greatest
 from pnr_engine.stories.linking import Linked
 from pnr_engine.stories.profiles import Profiles, embed
 from pnr_engine.stories.words import folded
@@ -52,14 +52,14 @@ def weigh(
     voices = set(zip(rows[originals].tolist(), names, strict=True))
     outlets = np.bincount([row for row, _ in voices], minlength=count).clip(1)
 
-    before = totals(live_rows, live.sizes, count)
+    before = sums_by(live_rows, live.sizes, count)
     batches = (linked.profiles.last - linked.profiles.first) / window_seconds
     growth = (texts + 1) / (before / batches.clip(1) + 1)
 
     had = live_rows[live.rows].astype(np.int64) << 32 | live.terms
     is_new = ~among(rows[fresh.rows].astype(np.int64) << 32 | fresh.terms, had)
     sizes = np.bincount(rows, minlength=count)
-    novelty = totals(rows[fresh.rows], fresh.squares * is_new, count) / sizes.clip(1)
+    novelty = sums_by(rows[fresh.rows], fresh.squares * is_new, count) / sizes.clip(1)
 
     relevance = _relevance(fresh, rows, count, options, encoder)
     # An outlet's further articles, and the story's past, count for less than another outlet.
@@ -81,7 +81,7 @@ def _copied(articles: Sequence[Article], rows: Indices) -> NDArray[np.bool_]:
     runs = sum(column * np.uint64(mixer) for column, mixer in zip(columns, _MIXERS, strict=True))
     whole = owners[:-2] == owners[2:]
     owners = owners[2:][whole]
-    found, places = np.unique(np.asarray(runs)[whole], return_inverse=True)
+    found, places = numbered(np.asarray(runs)[whole])
     firsts = np.full(len(found), len(parts))
     np.minimum.at(firsts, places, owners)
     seen = np.bincount(owners, firsts[places] < owners, len(parts))
@@ -96,9 +96,9 @@ def _relevance(
     query = " ".join((options.query or "").split())
     terms = folded(hash_sentences([query], options.language)[0], options.language)
     asked = np.isin(fresh.terms, terms[is_content(terms)])
-    own = totals(fresh.rows[asked], fresh.weights[asked], len(fresh))
+    own = sums_by(fresh.rows[asked], fresh.weights[asked], len(fresh))
     if encoder and query:
         own += (fresh.meanings @ embed([query], encoder)[0] / 127**2 - 0.15).clip(0)
-    means = totals(rows, own, count) / np.bincount(rows, minlength=count).clip(1)
+    means = sums_by(rows, own, count) / np.bincount(rows, minlength=count).clip(1)
     found = np.sqrt(means * greatest(rows, own, count).clip(0))
     return found / found.max() if found.any() else np.ones(count)

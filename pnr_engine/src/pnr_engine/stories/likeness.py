@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pnr_engine.arrays import Indices
+from pnr_engine.arrays import Indices, spans, sums_by
 from pnr_engine.results import Floats
-from pnr_engine.stories.cells import Finder, greatest, heaviest, spans, totals
+from pnr_engine.stories.cells import Finder, greatest, heaviest
 from pnr_engine.stories.profiles import Profiles
 from pnr_engine.stories.vocabulary import Vocabulary
 
@@ -42,17 +42,17 @@ class Likeness:
         self._starts = self._lengths.cumsum() - self._lengths
         # A group counts once at most, so a big story does not make its own words common.
         shares = profiles.weights**2 / profiles.squares.clip(1e-12) / sizes[rows]
-        spread = totals(self.columns, shares, self.width).clip(1)
+        spread = sums_by(self.columns, shares, self.width).clip(1)
         scale = 1 - np.log(spread) / np.log(self.count + _UNSEEN_GROUPS)
         scale **= _SPREAD_POWER.get(vocabulary.language, _SPREAD_POWER_ELSEWHERE)
         scales = scale[self.columns]
         self.weights = profiles.weights * scales
-        norms = np.sqrt(totals(rows, self.weights**2, self.count)).clip(1e-9)
+        norms = np.sqrt(sums_by(rows, self.weights**2, self.count)).clip(1e-9)
         self.weights /= norms[rows]
-        squares = totals(rows, profiles.squares * scales**2, self.count).clip(1e-9)
+        squares = sums_by(rows, profiles.squares * scales**2, self.count).clip(1e-9)
         # 1 for copies of one text, and near 0 for many texts that have nothing in common.
         self.tightness = (norms / np.sqrt(squares * sizes)).clip(0, 1)
-        self._core = np.sqrt(totals(rows, (self.weights**2) ** 2, self.count)).clip(1e-9)
+        self._core = np.sqrt(sums_by(rows, (self.weights**2) ** 2, self.count)).clip(1e-9)
         self._cells = Finder(rows * self.width + self.columns)
         self._name_cells = vocabulary.is_name[self.columns].nonzero()[0]
         # How much of each group's vector its names are.
@@ -82,7 +82,7 @@ class Likeness:
 
     def cosines(self, one: Indices, other: Indices) -> Floats:
         pairs, ours, theirs = self._shared_cells(one, other)
-        return totals(pairs, self.weights[ours] * self.weights[theirs], len(one))
+        return sums_by(pairs, self.weights[ours] * self.weights[theirs], len(one))
 
     def are_strangers(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
         return self._share_no_name(one, other) | self._lie_apart(one, other)
@@ -95,7 +95,7 @@ class Likeness:
         one, other = one[apart], other[apart]
         pairs, ours, theirs = self._shared_cells(one, other)
         products = self.weights[ours] * self.weights[theirs] * is_country[self.columns[ours]]
-        shared = totals(pairs, products, len(one))
+        shared = sums_by(pairs, products, len(one))
         apart[apart] = (shared / (norms[one] * norms[other])).round(6) < _APART_COSINE
         return apart
 
@@ -105,7 +105,7 @@ class Likeness:
         is_named = (counts >= _LEAST_NAMES) & (self._name_shares >= _NAMED_SHARE)
         strangers: NDArray[np.bool_] = is_named[one] & is_named[other]
         pairs, ours, _ = self._shared_cells(one[strangers], other[strangers])
-        shared = totals(pairs, self.vocabulary.is_name[self.columns[ours]], strangers.sum())
+        shared = sums_by(pairs, self.vocabulary.is_name[self.columns[ours]], strangers.sum())
         strangers[strangers] = shared == 0
         return strangers
 
@@ -119,10 +119,10 @@ class Likeness:
         profiles, count = self.profiles, len(one)
         pairs, ours, theirs = self._shared_cells(one, other)
         products = self.weights[ours] * self.weights[theirs]
-        cosine = totals(pairs, products, count)
+        cosine = sums_by(pairs, products, count)
         shares = self._name_shares[one], self._name_shares[other]
         name_products = products * self.vocabulary.is_name[self.columns[ours]]
-        name_cosine = totals(pairs, name_products, count) / (shares[0] * shares[1]).clip(1e-18)
+        name_cosine = sums_by(pairs, name_products, count) / (shares[0] * shares[1]).clip(1e-18)
         both_name = (np.minimum(*shares) / _NAMED_SHARE).clip(0, 1)
         other_names = both_name * (1 - name_cosine / cosine.clip(0.01)).clip(0, 1)
 
@@ -142,7 +142,7 @@ class Likeness:
             ),
             "other_names": other_names * cosine,
             "core": np.sqrt(
-                totals(pairs, products**2, count) / (self._core[one] * self._core[other])
+                sums_by(pairs, products**2, count) / (self._core[one] * self._core[other])
             ),
             "cosine_by_shorter": np.log(cosine + 0.03) * shorter,
             "cosine_by_smaller": np.log(cosine + 0.03) * smaller,
@@ -177,7 +177,7 @@ class Likeness:
 
     def _norms(self, cells: Indices) -> Floats:
         """Of each group's vector, were these its only cells."""
-        return np.sqrt(totals(self.profiles.rows[cells], self.weights[cells] ** 2, self.count))
+        return np.sqrt(sums_by(self.profiles.rows[cells], self.weights[cells] ** 2, self.count))
 
     @cached_property
     def _meanings(self) -> NDArray[np.float32]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from pnr_engine.arrays import Indices
+from pnr_engine.arrays import Indices, among, spans, sums_by
 from pnr_engine.meaning import Encoder
 from pnr_engine.results import Article, Floats
-from pnr_engine.stories.cells import among, distinct, greatest, heaviest, spans, totals
+from pnr_engine.stories.cells import distinct, greatest, heaviest
 from pnr_engine.stories.signatures import unsigned
 from pnr_engine.stories.words import folded, is_country, names, rarity
 from pnr_engine.text import Analysis, hash_sentences, is_content
@@ -88,11 +88,11 @@ class Profiles:
         return type(self)(
             rows=keys >> 32,
             terms=keys.astype(np.uint32),
-            weights=totals(cells, self.weights, len(keys)),
-            squares=totals(cells, self.squares, len(keys)),
-            named=totals(cells, self.named, len(keys)),
-            sizes=totals(groups, self.sizes, count),
-            lengths=totals(groups, self.lengths, count),
+            weights=sums_by(cells, self.weights, len(keys)),
+            squares=sums_by(cells, self.squares, len(keys)),
+            named=sums_by(cells, self.named, len(keys)),
+            sizes=sums_by(groups, self.sizes, count),
+            lengths=sums_by(groups, self.lengths, count),
             first=-greatest(groups, -self.first, count),
             last=greatest(groups, self.last, count),
             meanings=np.asarray(adding @ self.meanings),
@@ -172,9 +172,9 @@ def profile(articles: Sequence[Article], language: str, encoder: Encoder | None 
     content = is_content(terms)
     keys, cells = distinct((rows.astype(np.int64) << 32 | terms)[content])
     rows, terms = keys >> 32, keys.astype(np.uint32)
-    counts = totals(cells, _HALF_WEIGHT_WORDS / (_HALF_WEIGHT_WORDS + depths[content]), len(keys))
+    counts = sums_by(cells, _HALF_WEIGHT_WORDS / (_HALF_WEIGHT_WORDS + depths[content]), len(keys))
     weights = counts**_REPEAT_POWER * rarity(terms, language)
-    weights /= np.sqrt(totals(rows, weights**2, count))[rows]
+    weights /= np.sqrt(sums_by(rows, weights**2, count))[rows]
 
     openings = [_opening(title, one) for title, one in zip(titles, analyses, strict=True)]
     name_rows, name_terms = names(openings, language)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pnr_engine.stories.cells import totals
+from pnr_engine.arrays import numbered, sums_by
 from pnr_engine.stories.profiles import Profiles
 from pnr_engine.stories.words import is_country
 
@@ -16,10 +16,10 @@ class Vocabulary:
 
     def __init__(self, profiles: Profiles, language: str) -> None:
         self.language = language
-        self.terms, columns = np.unique(profiles.terms, return_inverse=True)
+        self.terms, columns = numbered(profiles.terms)
         self.numbered = replace(profiles, terms=columns.astype(np.uint32))
-        uses = totals(columns, profiles.weights, len(self.terms)).clip(1e-9)
-        self.is_name = totals(columns, profiles.named, len(self.terms)) / uses > _NAMED_USES
+        uses = sums_by(columns, profiles.weights, len(self.terms)).clip(1e-9)
+        self.is_name = sums_by(columns, profiles.named, len(self.terms)) / uses > _NAMED_USES
         self.is_country = self.is_name & is_country(self.terms)
 
     def spelt_out(self, numbered: Profiles) -> Profiles:

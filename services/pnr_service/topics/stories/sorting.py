@@ -38,6 +38,7 @@ def sort_batch(
     """Writes nothing."""
     stories, settings = TopicStories(contents.transaction, topic.name), topic.settings
     new = contents.collection(tally.numbers)
+    # Only a revision is an excerpt, so no other document's versions need be read.
     excerpts = [index for index, one in enumerate(new.articles) if one.analysis.excerpt]
     new = Collection([unsigned(one, settings.language) for one in new.articles], new.citations)
     stored = contents.transaction.load(map(contents.keys.document, tally.numbers), StoredDocument)
