@@ -99,6 +99,17 @@ def test_copies_and_revisions_stay_with_their_original(world):
     assert (summaries(world)[-1].status, summaries(world)[-1].stories) == ("nothing_new", [])
 
 
+@pytest.mark.parametrize("published", [MONDAY[0]["published"], "2026-03-03T12:00:00Z"])
+@pytest.mark.parametrize(
+    "added", [{"text": CHEESE[0]}, {"text": "", "title": "Ewe's cheese wins gold medal - Echo"}]
+)
+def test_a_revision_joins_its_first_version_whatever_it_adds(world, added, published):
+    comet = MONDAY[0]
+    work(world, *MONDAY, comet | added | {"source": "Echo", "published": published}, flush=True)
+    assert len(list_stories(world.store, "world")) == 3
+    assert story_of(world, comet["id"]).documents == 2
+
+
 def test_one_earthquakes_toll_never_revises_the_others(world):
     def toll(town, province, dead):
         return f"The death toll from the {town} earthquake in {province} has risen to {dead}."
