@@ -85,6 +85,8 @@ class Likeness:
         return sums_by(pairs, self.weights[ours] * self.weights[theirs], len(one))
 
     def are_strangers(self, one: Indices, other: Indices) -> NDArray[np.bool_]:
+        if not len(one):
+            return np.zeros(0, np.bool_)
         return self._share_no_name(one, other) | self._lie_apart(one, other)
 
     def _lie_apart(self, one: Indices, other: Indices) -> NDArray[np.bool_]:

@@ -76,13 +76,14 @@ def link(
         margins = judge(Pairs(one, other, likeness.features(one, other), groups))
         margins -= _BAR_FOR_TWO_ARTICLES * (profiles.sizes[one] + profiles.sizes[other] == 2)
         margins -= _BAR_FOR_TWO_STORIES * (is_story[one] & is_story[other])
-        # However alike the wording, these tell of other people or places.
-        likely = (margins > 0).nonzero()[0]
-        margins[likely[likeness.are_strangers(one[likely], other[likely])]] = 0.0
-        if margins.max() <= 0:
+        for level in _LEVELS[min(done // _ROUNDS_AT_A_LEVEL, len(_LEVELS) - 1) :]:
+            # However alike the wording, these tell of other people or places.
+            likely = (margins > level).nonzero()[0]
+            margins[likely[likeness.are_strangers(one[likely], other[likely])]] = 0.0
+            if margins.max() > level:
+                break
+        else:
             break
-        levels = _LEVELS[min(done // _ROUNDS_AT_A_LEVEL, len(_LEVELS) - 1) :]
-        level = next(level for level in levels if margins.max() > level)
         joined = _surest(one, other, margins, level, profiles.sizes)
         count, merging = _components(one[joined], other[joined], count)
         profiles, groups = profiles.merged(merging, count), merging[groups]
