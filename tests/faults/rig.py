@@ -118,10 +118,10 @@ class Rig:
         records = self.workload.more(round(count * self.load))
         self.backend.log.append([Message(self.documents, key, value) for key, value in records])
 
-    def spring(self, step, action):
+    def spring(self, step, action, count=10):
         """Feed the workers until one of them walks into a trap, and return that one."""
         self.traps.set(step, action)
-        self.feed()
+        self.feed(count)
         pid = self.until(self.traps.victim, f"a worker to come {step}")
         return next(worker for worker in self.workers if worker.pid == pid)
 

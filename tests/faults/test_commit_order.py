@@ -38,7 +38,8 @@ def test_a_short_run_on_the_embedded_back_end(make_rig):
 def test_a_wrong_commit_order_is_caught(make_rig, sabotage, step, breach):
     rig = make_rig(sabotage=sabotage, topics=1)
     rig.start_worker()
-    rig.kill_worker(rig.spring(step, "crash"))
+    # Only a worker that is behind sends several summaries together.
+    rig.kill_worker(rig.spring(step, "crash", count=40))
     rig.start_worker()
     assert any(found.startswith(breach) for found in rig.breaches())
 

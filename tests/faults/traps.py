@@ -101,15 +101,15 @@ class _Log(_Wrapper):
         super().__init__(inner, traps, sabotage)
         self._store = store
 
-    def append(self, messages, *, in_turn=False):
+    def append(self, messages):
         if self._sabotage == "outbox cleared first":
             self._store.commit(Change(dropped_spaces={OUTBOX}))
         if self._sabotage == "newest sent first":
             messages = messages[::-1]
         self._traps.reach("before the send")
-        self._inner.append(messages[:1], in_turn=in_turn)
+        self._inner.append(messages[:1])
         self._traps.reach("during the send")
-        self._inner.append(messages[1:], in_turn=in_turn)
+        self._inner.append(messages[1:])
         self._traps.reach("after the send")
 
     def reader(self, *arguments, **options):

@@ -13,3 +13,9 @@ def tune_interpreter() -> None:
     # Or the interpreter would search all the libraries and caches for cycles, several times over,
     # just before their memory goes back anyway. Nothing relies on a finaliser.
     atexit.register(gc.freeze)
+
+
+def keep_pauses_short() -> None:
+    """For a process that someone waits on. Kafka's client leaves cycles at every request, and
+    collecting 50,000 objects at once takes as long as several closes."""
+    gc.set_threshold(2_000, 4, 1_000)

@@ -10,6 +10,7 @@ from pnr_service.cli.briefing import configured_mailer
 from pnr_service.cli.config import combined, secret, setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import allow_private_flag, log_flag
+from pnr_service.cli.interpreter import keep_pauses_short
 from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import configure_logging, note, stop_on_signal
 from pnr_service.errors import BadInputError
@@ -68,6 +69,7 @@ def serve(
     With PNR_TOKEN or PNR_TOKEN_FILE set, every request needs that token.
     """
     configure_logging(log_format)
+    keep_pauses_short()
     access, mailer = _access(host, allow_host), configured_mailer()
     stop = stop_on_signal()
     from pnr_service.web import serving

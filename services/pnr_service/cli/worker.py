@@ -13,6 +13,7 @@ from pnr_service.cli.briefing import configured_mailer
 from pnr_service.cli.config import setting
 from pnr_service.cli.connection import with_backend
 from pnr_service.cli.flags import Format, format_flag, log_flag
+from pnr_service.cli.interpreter import keep_pauses_short
 from pnr_service.cli.output import print_summary
 from pnr_service.cli.proxy import proxy_flag
 from pnr_service.cli.terminal import (
@@ -88,6 +89,7 @@ def worker(
         if metrics_port:
             stack.enter_context(serving_probes(metrics, metrics_host, metrics_port))
         if not drain:
+            keep_pauses_short()
             briefings = BriefingSender(backend, configured_mailer())
             senders = {"webhook sender": sender.run, "briefing sender": briefings.run}
             stack.enter_context(supervised(senders, stop))

@@ -126,10 +126,10 @@ class Reader(Protocol):
 class Log(Protocol):
     streams: Streams
 
-    def append(self, messages: Sequence[Message], *, in_turn: bool = False) -> None:
+    def append(self, messages: Sequence[Message]) -> None:
         """Return once every message is durable.
 
-        With `in_turn`, no message overtakes an earlier one of its key, even when that one fails.
+        No message overtakes an earlier one of its key, even when that one fails.
         """
 
     def spans(self, stream_filter: StreamFilter) -> dict[Partition, Span]:

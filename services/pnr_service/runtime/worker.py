@@ -1,6 +1,7 @@
 """The worker's steps, and the order in which they commit."""
 
 import logging
+import math
 import re
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -30,6 +31,8 @@ logger = logging.getLogger(__name__)
 CLOSES_PER_COMMIT = 25
 # After this long a commit takes on no further close, so that other topics and SIGTERM get a turn.
 TURN_SECONDS = 5.0
+# A worker whose poll is this small is keeping up, and can afford a commit for each close.
+_FEW_RECORDS = 30
 # Expired summaries stay in the embedded log this far back, or a backfill that spans more than
 # the retention would remove them before any subscriber could read them.
 UNREAD_MARGIN_BATCHES = 1000
@@ -50,7 +53,7 @@ class Worker:
         *,
         shared: bool = False,
     ) -> None:
-        self.backend = backend
+        self.backend, self._is_live = backend, shared
         self.observer = observer or Observer()
         patience = _MODEL_PATIENCE_SECONDS if shared else None
         self._encoder_of = partial(topic_encoder, patience_seconds=patience)
@@ -65,17 +68,19 @@ class Worker:
         try:
             store, polled = self.backend.store, polls.decode(fetches, self.stream_filter.stream)
             busy = by_bucket(store, polled, lambda one: one.topic)
-            decide = partial(
-                polls.decide, fetches=fetches, encoder_of=self._encoder_of, deadline=_end_of_turn()
-            )
-            work = self._commit_and_send(
-                *(partial(decide, polled=some, bucket=bucket) for bucket, some in busy.items())
-            )
+            decide = partial(polls.decide, fetches=fetches, encoder_of=self._encoder_of)
+            decisions = [partial(decide, polled=some, bucket=one) for one, some in busy.items()]
+            deadline = _end_of_turn()
+            if self._is_live and len(polled) <= _FEW_RECORDS:
+                slow = self._close_by_close(decisions, deadline)
+            else:
+                whole = (partial(one, deadline=deadline) for one in decisions)
+                slow = self._commit_and_send(*whole).slow
             if idle := [bucket for bucket in range(store.bucket_count) if bucket not in busy]:
                 transact(store, partial(polls.pass_over, fetches=fetches, buckets=idle))
-            if work.slow:
+            if slow:
                 self.reader.relocate()
-                self.reader.set_aside(work.slow, TURN_SECONDS)
+                self.reader.set_aside(slow, TURN_SECONDS)
         except polls.StoreBehindError as error:
             self._seek_back(str(error))
         except BaseException:
@@ -152,6 +157,21 @@ class Worker:
         with blaming(topic):
             work.closes.append(close_batch(transaction, topic, closed_by, encoder))
         return work.closes[-1].topic
+
+    def _close_by_close(
+        self, decisions: Sequence[Callable[..., Work]], deadline: float
+    ) -> list[Partition]:
+        """Send each summary before the next close begins. Returns the partitions that were slow.
+
+        With no time, a decision stops at its first close. Made again, it goes on from there.
+        """
+        left = []
+        for decide in decisions:
+            while slow := self._commit_and_send(partial(decide, deadline=-math.inf)).slow:
+                if time.monotonic() > deadline:
+                    left += slow
+                    break
+        return left
 
     def _commit_and_send(self, *decisions: Callable[[Transaction], Work]) -> Work:
         """Each decision is about one bucket."""

@@ -51,6 +51,6 @@ def deliver(
         causes += refused.values()
         if some := [one for one in some if one.topic not in refused]:
             messages = [Message(stream, one.topic, one.value, one.mark) for one in some]
-            backend.log.append(messages, in_turn=kind == "summaries")
+            backend.log.append(messages)
             backend.store.commit(Change(writes={one.key_in(backend.store): None for one in some}))
     return causes

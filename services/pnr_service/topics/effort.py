@@ -15,6 +15,7 @@ _MOST_WORDS_TIMES_SENTENCES = 200_000_000
 # Of processor time, so that a paused machine or a slow store changes no summary.
 RANKING_SECONDS = 45.0
 _ENCODING_SECONDS_A_DOCUMENT = 0.01
+_PATROL_SECONDS = 0.1
 
 
 class OverdueError(BaseException):
@@ -35,6 +36,42 @@ def affordable(options: Options, sentences: int) -> Options:
     return dataclasses.replace(options, words=words)
 
 
+class _Watchman:
+    """One thread watches every block, since starting one for each would slow small closes."""
+
+    def __init__(self) -> None:
+        self._deadlines: dict[int, float] = {}
+        self._lock, self._is_on_duty = threading.Lock(), False
+
+    def watch(self, thread: int, deadline: float) -> None:
+        with self._lock:
+            self._deadlines[thread] = deadline
+            if not self._is_on_duty:
+                threading.Thread(target=self._patrol, name="time limit", daemon=True).start()
+                self._is_on_duty = True
+
+    def release(self, thread: int) -> None:
+        with self._lock:
+            self._deadlines.pop(thread, None)
+
+    def _patrol(self) -> None:
+        while True:
+            time.sleep(_PATROL_SECONDS)
+            with self._lock:
+                now = time.process_time()
+                for thread in [one for one, at in self._deadlines.items() if at <= now]:
+                    del self._deadlines[thread]
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread), ctypes.py_object(OverdueError)
+                    )
+                if not self._deadlines:
+                    self._is_on_duty = False
+                    return
+
+
+_WATCHMAN = _Watchman()
+
+
 @contextmanager
 def time_limit(encoded_documents: int) -> Iterator[None]:
     """Interrupts the block, as Ctrl-C would, so it must leave nothing half written.
@@ -42,23 +79,12 @@ def time_limit(encoded_documents: int) -> Iterator[None]:
     A signal would reach only the main thread, and the worker of `pnr serve` has another.
     """
     seconds = RANKING_SECONDS + encoded_documents * _ENCODING_SECONDS_A_DOCUMENT
-    deadline, thread = time.process_time() + seconds, ctypes.c_ulong(threading.get_ident())
-    ended, lock = threading.Event(), threading.Lock()
-
-    def watch() -> None:
-        while (left := deadline - time.process_time()) > 0:
-            if ended.wait(max(left, 0.01)):
-                return
-        with lock:
-            if not ended.is_set():
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OverdueError))
-
-    threading.Thread(target=watch, name="time limit", daemon=True).start()
+    thread = threading.get_ident()
     try:
         try:
+            _WATCHMAN.watch(thread, time.process_time() + seconds)
             yield
         finally:
-            with lock:
-                ended.set()
+            _WATCHMAN.release(thread)
     except OverdueError:
         raise TimeoutError(f"it took over {seconds:.0f} s of processor time") from None

@@ -6,7 +6,7 @@ When one fails after an upgrade, remove its workaround, and then the test.
 import socket
 import threading
 import tracemalloc
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -17,6 +17,7 @@ from kafka.errors import (
     KafkaConnectionError,
     KafkaError,
     KafkaTimeoutError,
+    OutOfOrderSequenceNumberError,
     SaslAuthenticationFailedError,
 )
 from kafka.net.compat import KafkaNetClient
@@ -155,6 +156,30 @@ def test_its_producer_goes_on_after_a_close_that_failed(servers, topic):
     release.set()
     workarounds.abandon(producer)
     assert not was_told_to_stop
+
+
+@pytest.mark.parametrize(("mended", "overtakers"), [(False, 3), (True, 0)])
+def test_its_records_overtake_one_that_failed(servers, topic, mended, overtakers):
+    producer = KafkaProducer(bootstrap_servers=servers.kafka, enable_idempotence=True, batch_size=1)
+    home = producer.send(topic, b"first", b"key").get(60).topic_partition
+    # As if a new leader lacked earlier records: the broker refuses the next batch.
+    producer._transaction_manager.set_sequence_number(home, 100)
+    held, release = threading.Event(), threading.Event()
+    producer._sender._client._net.call_soon_threadsafe(lambda: held.set() or release.wait(60))
+    assert held.wait(60)
+    bare = nullcontext(lambda topic, key, value: producer.send(topic, value, key))
+    with (
+        pytest.raises(OutOfOrderSequenceNumberError),
+        workarounds.stopping_at_a_failure(producer) if mended else bare as send,
+    ):
+        futures = [send(topic, b"key", b"news") for _ in range(4)]
+        release.set()
+        # Whichever is asked first, the cause is the one that stopped them all.
+        for future in reversed(futures):
+            future.get(60)
+    workarounds.abandon(producer)
+    with closing(KafkaConsumer(bootstrap_servers=servers.kafka)) as consumer:
+        assert consumer.end_offsets([home]) == {home: 1 + overtakers}
 
 
 def test_it_fetches_without_a_partition_that_has_records_waiting(servers, topic):

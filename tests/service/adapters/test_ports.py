@@ -114,7 +114,7 @@ def test_a_key_keeps_its_order_its_partition_and_its_time_of_arrival(backend):
     log, sent, before = backend.log, [b"%d" % number for number in range(30)], time.time()
     selection = StreamFilter(log.streams.documents)
     log.append([Message(selection.stream, "key", value) for value in sent[:20]])
-    log.append([Message(selection.stream, "key", value) for value in sent[20:]], in_turn=True)
+    log.append([Message(selection.stream, "key", value) for value in sent[20:]])
 
     with closing(log.reader(selection, from_start)) as reader:
         fetches = read_all(reader, 30)

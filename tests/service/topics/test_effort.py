@@ -2,19 +2,21 @@
 
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
+from pnr_service.adapters.backends import open_embedded
 from pnr_service.model import rules
 from pnr_service.ports import Message
 from pnr_service.runtime import worker as workers
 from pnr_service.runtime.worker import Worker
 from pnr_service.storage import positions
 from pnr_service.storage.headers import configure, read_topic
+from pnr_service.storage.publishing import rejection_counts
 from pnr_service.topics import effort, ranking
 from pnr_service.topics.stories import telling
-from tests.service.story import FERRIES, FIRE, SCHOOLS, article, summaries, work
+from tests.service.story import FERRIES, FIRE, SCHOOLS, article, send, summaries, work
 
 NEWS = [article(FIRE, 1), article(FERRIES, 2), article(SCHOOLS, 3)]
 
@@ -111,3 +113,37 @@ def test_a_slow_topic_lets_other_partitions_in_between_its_closes(clustered, mon
         while read_topic(store, slow).last_batch < 20:
             monkeypatch.undo()
             worker.poll(1.0)
+
+
+def test_a_worker_that_keeps_up_sends_each_summary_before_the_next_close(scratch, monkeypatch):
+    news = [one | {"topic": topic} for one in NEWS for topic in ("a", "b")]
+    with closing(open_embedded(None)) as other:
+        work(other, *news, b"bad")
+        expected = summaries(other)
+    sent_before, compose_update = [], ranking.compose_update
+
+    def noting(*arguments, **options):
+        sent_before.append(len(summaries(scratch)))
+        return compose_update(*arguments, **options)
+
+    monkeypatch.setattr(ranking, "compose_update", noting)
+    send(scratch, *news, b"bad")
+    positions.attach(scratch)
+    with closing(Worker(scratch, shared=True)) as worker:
+        assert worker.poll(0.0) and not worker.poll(0.0)
+    assert sent_before == [0, 1, 2, 3] and summaries(scratch) == expected
+    assert rejection_counts(scratch.store) == {"": 1}
+
+
+def test_each_thread_has_its_own_limit(monkeypatch):
+    def overrun():
+        with suppress(TimeoutError), effort.time_limit(0):
+            while True:
+                time.process_time()
+
+    with effort.time_limit(0):
+        monkeypatch.setattr(effort, "RANKING_SECONDS", 0.01)
+        thread = threading.Thread(target=overrun, daemon=True)
+        thread.start()
+        thread.join(60)
+    assert not thread.is_alive()

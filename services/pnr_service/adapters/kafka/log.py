@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,7 +16,7 @@ from pnr_service.adapters.kafka import partitions, topics
 from pnr_service.adapters.kafka.admin import KafkaAdmin
 from pnr_service.adapters.kafka.client import connect, explained, taking_turn
 from pnr_service.adapters.kafka.reader import KafkaReader
-from pnr_service.adapters.kafka.workarounds import abandon
+from pnr_service.adapters.kafka.workarounds import abandon, stopping_at_a_failure
 from pnr_service.errors import UnavailableError
 from pnr_service.ports import Locate, Message, Partition, Span, StreamFilter, Streams, Survey
 
@@ -44,15 +43,14 @@ class KafkaLog:
             self._admin.close()
             raise
 
-    def append(self, messages: Sequence[Message], *, in_turn: bool = False) -> None:
+    def append(self, messages: Sequence[Message]) -> None:
         if any(message.stream == self.streams.documents for message in messages):
             self._refuse_compaction()
         self._refuse_leaderless(messages)
         with taking_turn(self._producer_lock, self._config, self._send_seconds):
             try:
                 self._producer = self._producer or self._new_producer()
-                for wave in _waves(messages) if in_turn else [messages]:
-                    self._send(wave)
+                self._send(messages)
             except BaseException:
                 # After a failure, an idempotent producer's sequence numbers cannot be trusted.
                 self._discard_producer()
@@ -154,11 +152,8 @@ class KafkaLog:
 
     def _send(self, messages: Sequence[Message]) -> None:
         try:
-            with explained(self._config):
-                futures = [
-                    self._producer.send(one.stream, key=one.key.encode(), value=one.value)
-                    for one in messages
-                ]
+            with explained(self._config), stopping_at_a_failure(self._producer) as send:
+                futures = [send(one.stream, one.key.encode(), one.value) for one in messages]
                 # flush() does not raise, so each acknowledgement is checked.
                 deadline = time.monotonic() + self._send_seconds
                 for future, message in zip(futures, messages, strict=True):
@@ -184,13 +179,3 @@ class KafkaLog:
         producer, self._producer = self._producer, None
         if producer is not None:
             abandon(producer)
-
-
-def _waves(messages: Sequence[Message]) -> list[list[Message]]:
-    """The first message of every key, then the second, and so on."""
-    waves: dict[int, list[Message]] = {}
-    earlier: Counter[str] = Counter()
-    for message in messages:
-        waves.setdefault(earlier[message.key], []).append(message)
-        earlier[message.key] += 1
-    return list(waves.values())

@@ -219,11 +219,11 @@ class KafkaReader:
         wait_ms = 1000 * (timeout_seconds if self._cursors else min(timeout_seconds, 0.1))
         while count < POLL_RECORDS and size < POLL_BYTES:
             polled = self._consumer.poll(0 if count else wait_ms, max_records=_RECORDS_PER_TAKE)
-            if not polled:
-                break
             for partition, consumed in polled.items():
                 records = list(map(workarounds.as_record, consumed))
                 taken.setdefault(Partition(*partition), []).extend(records)
                 count += len(records)
                 size += sum(len(record.value or b"") for record in records)
+            if sum(map(len, polled.values())) < _RECORDS_PER_TAKE:
+                break  # The client has no more in hand, and asking it again is not free.
         return taken

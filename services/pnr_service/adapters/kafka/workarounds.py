@@ -84,6 +84,29 @@ def abandon(producer: Any) -> None:
         producer.close(timeout=0)
 
 
+@contextmanager
+def stopping_at_a_failure(producer: Any) -> Iterator[Callable[[str, bytes, bytes], Any]]:
+    """A way to send, by which no record overtakes one that failed.
+
+    The client goes on to a partition's next batch when one has timed out or is out of sequence.
+    An idempotent producer has one batch in flight for each partition, and tells of its failure on
+    the thread that would send the next, so it can be stopped in time.
+    """
+    causes: list[BaseException] = []
+
+    def stop(cause: BaseException) -> None:
+        causes.append(cause)
+        producer._sender.force_close()
+
+    try:
+        yield lambda topic, key, value: producer.send(topic, value, key).add_errback(stop)
+    except Exception:
+        # The records that were stopped say only that the producer is closed.
+        if causes:
+            raise causes[0] from None
+        raise
+
+
 def finish_joining(consumer: Any) -> None:
     """The client drops a join that completes after the poll that began it has timed out.
 

@@ -27,7 +27,7 @@ class SqliteLog:
         self._database = database
         self.streams = Streams.of(prefix)
 
-    def append(self, messages: Sequence[Message], *, in_turn: bool = False) -> None:
+    def append(self, messages: Sequence[Message]) -> None:
         with self._database.writing() as connection:
             ends = dict(connection.execute("SELECT name, next_offset FROM streams"))
             arrival, rows = time.time(), []
