@@ -23,7 +23,7 @@ from pnr_engine.selection.recurrence import Recurrence
 from pnr_engine.selection.verdicts import Verdict
 
 _ALIKE_COSINE = 0.25
-_PRODUCTS_AT_ONCE = 2**23
+_PRODUCTS_AT_ONCE = 2**20
 
 
 class Alike(NamedTuple):
