@@ -1,6 +1,7 @@
 """One topic over 5,000 batches: the time of a close, and the size of the store."""
 
 import random
+import sqlite3
 from collections import defaultdict
 from contextlib import closing
 from statistics import median
@@ -16,7 +17,8 @@ from pnr_service.storage.headers import configure
 from pnr_service.storage.publishing import publish
 
 BATCHES = 5000
-TIMED = 200
+# Closes differ much with their text, so fewer would not tell a tenth from chance.
+TIMED = 500
 CHECKPOINTS = (1500, 3000, BATCHES)
 
 
@@ -41,7 +43,7 @@ def close_time(bench):
     documents, times = hourly_documents(bench), CloseTimes()
     # A young topic and an old one close batches in turn, so that a slow spell falls on both.
     past, timed = documents[:-TIMED], documents[-TIMED:]
-    younger = [replace(one, topic="young") for one in past[-400:]]
+    younger = [replace(one, topic="young") for one in past[TIMED // 2 - 500 :]]
     # Not the same text, or the second would find it in the caches.
     others = [
         replace(one, topic="young", text=early.text)
@@ -65,6 +67,13 @@ def close_time(bench):
     )
 
 
+def _settled_size(path):
+    """Until a checkpoint, the file still has the size of some earlier moment, backlog and all."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return path.stat().st_size
+
+
 def stored_size(bench):
     documents = hourly_documents(bench)
 
@@ -82,7 +91,7 @@ def stored_size(bench):
             sizes(backend, lambda: sum(server.memory_usage(k, 0) for k in server.scan_iter(keys)))
         )
     with closing(open_embedded(bench.scratch)) as backend:
-        in_sqlite = list(sizes(backend, lambda: (bench.scratch / "pnr.sqlite3").stat().st_size))
+        in_sqlite = list(sizes(backend, lambda: _settled_size(bench.scratch / "pnr.sqlite3")))
 
     for name, megabytes in (("Redis", in_redis), ("SQLite", in_sqlite)):
         yield Row(

@@ -18,4 +18,4 @@ def tune_interpreter() -> None:
 def keep_pauses_short() -> None:
     """For a process that someone waits on. Kafka's client leaves cycles at every request, and
     collecting 50,000 objects at once takes as long as several closes."""
-    gc.set_threshold(2_000, 4, 1_000)
+    gc.set_threshold(2_000, 4, 100)
