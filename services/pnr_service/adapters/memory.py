@@ -28,7 +28,9 @@ class MemoryStore:
             return [space for space, entries in self._spaces.items() if entries]
 
     def pages(self, space: str) -> Iterator[dict[bytes, bytes]]:
-        if entries := self.scan(space):
+        with self._lock:
+            entries = dict(self._spaces[space])
+        if entries:
             yield entries
 
     def due(self, now: float) -> list[str]:

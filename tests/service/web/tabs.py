@@ -39,7 +39,8 @@ class Tab:
         self.run(f"document.querySelector({selector!r}).click()")
 
     def reload(self):
-        self.run("document.body.replaceChildren(); location.reload()")
+        """The old page is hidden, not emptied: its scripts run until the new one comes."""
+        self.run("document.body.style.display = 'none'; location.reload()")
 
     @contextmanager
     def behind_another(self):
