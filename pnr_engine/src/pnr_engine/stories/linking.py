@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from pnr_engine.arrays import Indices, runs
 from pnr_engine.results import Floats
@@ -109,6 +108,9 @@ def _surest(
 
 
 def _components(one: Indices, other: Indices, count: int) -> tuple[int, Indices]:
+    # It brings SciPy's linear algebra, a sixth of the start-up of a command that finds no stories.
+    from scipy.sparse.csgraph import connected_components
+
     edges = csr_array((np.ones(len(one)), (one, other)), shape=(count, count))
     found, labels = connected_components(edges, directed=False)
     return int(found), labels.astype(np.intp)
