@@ -1,6 +1,7 @@
 """The judge of sentences, without a model and with one."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +52,9 @@ def context_of(batch, encoder=None, memory=None):
     corpus, ranking = rank_news(batch.new, batch.old, options, DEFAULT_RECIPE)
     meaning = encoder and Meaning(encoder)
     memory = memory or Memory(DictShelf())
-    return Context(corpus, ranking.ranks, options, DEFAULT_RECIPE, memory, meaning=meaning)
+    # The lines that a glance passes over are examples too.
+    recipe = replace(DEFAULT_RECIPE, glance=False)
+    return Context(corpus, ranking.ranks, options, recipe, memory, meaning=meaning)
 
 
 def labelled_batches(news):
