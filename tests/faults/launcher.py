@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from pnr_service import cli
 from pnr_service.cli import connection
@@ -57,7 +58,9 @@ class Program:
         return self.status
 
     def kill(self):
-        self.signal(signal.SIGKILL)
+        # One that killed itself is reaped by the fork server before its status is known here.
+        with suppress(ProcessLookupError):
+            self.signal(signal.SIGKILL)
         self.wait()
 
 
