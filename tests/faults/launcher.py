@@ -50,7 +50,9 @@ class Program:
 
     def signal(self, number):
         if self.status is None:
-            os.kill(self.pid, number)
+            # The fork server reaps one that has ended before its status is known here.
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
 
     def wait(self, seconds=120):
         self._process.join(seconds)
@@ -58,9 +60,7 @@ class Program:
         return self.status
 
     def kill(self):
-        # One that killed itself is reaped by the fork server before its status is known here.
-        with suppress(ProcessLookupError):
-            self.signal(signal.SIGKILL)
+        self.signal(signal.SIGKILL)
         self.wait()
 
 
