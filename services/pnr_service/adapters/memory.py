@@ -20,17 +20,14 @@ class MemoryStore:
             return [self._spaces[space].get(field) for space, field in keys]
 
     def scan(self, space: str) -> dict[bytes, bytes]:
-        with self._lock:
-            return dict(self._spaces[space])
+        return self._snapshot(space)
 
     def spaces(self) -> list[str]:
         with self._lock:
             return [space for space, entries in self._spaces.items() if entries]
 
     def pages(self, space: str) -> Iterator[dict[bytes, bytes]]:
-        with self._lock:
-            entries = dict(self._spaces[space])
-        if entries:
+        if entries := self._snapshot(space):
             yield entries
 
     def due(self, now: float) -> list[str]:
@@ -61,3 +58,7 @@ class MemoryStore:
     def close(self) -> None:
         with self._lock:
             self._spaces.clear()
+
+    def _snapshot(self, space: str) -> dict[bytes, bytes]:
+        with self._lock:
+            return dict(self._spaces[space])
